@@ -1,0 +1,5 @@
+def residuals(targets, predictions):
+    errors = []
+    for i in range(len(targets)):
+        errors.append(predictions[i] - targets[i])
+    return errors
