@@ -1,0 +1,49 @@
+"""The `grade` command. Each subcommand's module is imported only when it is used."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.errors import GradeError, GraderFault
+from grader.text import clean
+
+_HOMES = {"list": "browse", "show": "browse", "start": "browse", "submit": "submit", "doctor": "doctor"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_HOMES)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _HOMES:
+            return None
+        module = import_module(f"grader.cli.{_HOMES[name]}")
+        command: click.Command = getattr(module, f"{name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError, EOFError):
+            raise
+        except GradeError as error:
+            failure = error
+        except Exception as error:
+            # Python's own exit status for a crash is 1, which here would mean that the student failed.
+            failure = GraderFault(f"The grader failed: {type(error).__name__}: {error}")
+        click.echo(f"Error: {clean(str(failure))}", err=True)
+        raise click.exceptions.Exit(failure.exit_code)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="grade")
+@click.option("--course", metavar="DIR", help="The course folder. Each command takes this too.")
+@click.pass_context
+def main(ctx: click.Context, course: str | None) -> None:
+    """Grade Python exercises, with hints from the lesson."""
+    ctx.obj = course
+    if hasattr(sys.stdout, "reconfigure"):  # a console without “ or √ should not stop the feedback
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,0 +1,79 @@
+"""`grade list`, `show` and `start`."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import click
+
+from grader.cli.common import course_option, json_option, width
+from grader.errors import CourseError, GradeError
+from grader.text import clean, count, one_line
+
+
+@click.command("list")
+@course_option
+@json_option
+def list_command(folder: str | None, as_json: bool) -> None:
+    """List the exercises."""
+    from grader.course.loading import Course
+
+    course, problems, lesson = Course(folder), [], None
+    column = max(map(len, course.ids))
+    for id in course.ids:
+        try:
+            exercise = course[id]
+        except CourseError as error:
+            problems.append(str(error))
+            continue
+        spec = exercise.spec
+        if as_json:
+            click.echo(json.dumps({"id": id, "kind": spec.kind}))
+            continue
+        if exercise.path.parent != lesson:
+            lesson = exercise.path.parent
+            click.secho(one_line(lesson.name), bold=True)
+        click.echo(one_line(f"  {id:{column}}  {spec.kind:8}  {spec.points:3g} points  {spec.title}".rstrip()))
+    if problems:
+        raise CourseError("\n".join(problems))
+
+
+@click.command("show")
+@click.argument("id")
+@click.option("--lesson", is_flag=True, help="Print the exercise's whole lesson instead.")
+@course_option
+def show_command(id: str, lesson: bool, folder: str | None) -> None:
+    """Show an exercise's task and examples."""
+    from grader.course.loading import Course
+    from grader.feedback.task import task_text
+
+    exercise = Course(folder)[id]
+    if lesson:
+        if exercise.lesson is None:
+            raise GradeError(f"`{id}` has no lesson.")
+        click.echo(clean(exercise.lesson.text))
+        return
+    click.secho(one_line(f"{exercise.title} ({id}, {exercise.spec.points:g} points)"), bold=True)
+    click.echo("\n" + task_text(exercise, width()))
+    hidden = sum(case.hidden for case in exercise.spec.cases)
+    click.echo(f"\nIt has {count(hidden, 'hidden case')}. Begin with `grade start {id}`.")
+
+
+@click.command("start")
+@click.argument("id")
+@course_option
+def start_command(id: str, folder: str | None) -> None:
+    """Write an exercise's starter file, ID.py. An existing file is left alone."""
+    from grader.course.loading import Course
+    from grader.feedback.task import task_text
+
+    exercise, path = Course(folder)[id], Path(f"{id}.py")
+    task = textwrap.indent(task_text(exercise, 86), "# ", lambda _: True).replace("# \n", "#\n")
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(f"# Exercise {id}\n#\n{task}\n\n\n{exercise.starter.strip()}\n")
+    except FileExistsError:
+        raise GradeError(f"{path} exists already, and was left as it is. Rename it to start afresh.") from None
+    except OSError as error:
+        raise GradeError(f"Cannot write {path}: {error.strerror}.") from None
+    click.echo(f"Wrote {path}. Edit it, then run `grade submit {path}`.")

@@ -1,0 +1,30 @@
+"""Options and output that several commands share."""
+
+import shutil
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+if TYPE_CHECKING:
+    from grader.result import Result
+
+course_option = click.option(
+    "--course",
+    "folder",
+    metavar="DIR",
+    callback=lambda ctx, _, value: value or ctx.obj,
+    help="The course folder. Default: the course around the working directory, else the bundled one.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+
+
+def width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 100))
+
+
+def finish(result: "Result", as_json: bool) -> NoReturn:
+    """Print a result and exit with its status."""
+    from grader.feedback.render import render
+
+    click.echo(result.to_json().encode() if as_json else render(result, width(), click.style))
+    raise click.exceptions.Exit({"passed": 0, "failed": 1, "error": 3}[result.status])

@@ -1,0 +1,1 @@
+"""Courses on disk: specs, solutions and lessons."""

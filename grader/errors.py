@@ -1,0 +1,33 @@
+"""The errors that reach a user as one clear message."""
+
+from collections.abc import Iterable
+
+
+class GradeError(Exception):
+    """Something the user can put right. The message names the cause."""
+
+    exit_code = 2
+
+
+class CourseError(GradeError):
+    """A course cannot be used as written."""
+
+
+class GraderFault(GradeError):
+    """The grader could not do its job. This never costs a student marks."""
+
+    exit_code = 3
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest of `known`, with a leading space; else nothing."""
+    found = nearest(word, known)
+    return f" Did you mean `{found}`?" if found else ""
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in known if name != word}
+    found = get_close_matches(word.lower(), spellings, n=1, cutoff=cutoff)
+    return spellings[found[0]] if found else None

@@ -1,0 +1,81 @@
+"""What feedback may draw on. Hidden cases are absent, so no hint can give one away."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from typing import Any
+
+from grader.course.exercise import Exercise
+from grader.course.specs import Mistake
+from grader.sandbox.replies import Compiled, Reply
+
+
+@dataclass(eq=False)
+class Probe:
+    """A call, and what a right answer does with it."""
+
+    call: str
+    code: bytes
+    want: Any = None
+    raises: str | None = None
+    function: str = ""  # the first graded function that it calls, and the arguments of that call
+    args: list[Any] = field(default_factory=list)
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    any_of_several: bool = False  # `want` is one right answer among others
+    verdicts: dict[bytes, bool] = field(default_factory=dict)  # of replies seen before
+
+
+@dataclass
+class Trial:
+    """What a submission did with a probe."""
+
+    probe: Probe
+    reply: Reply
+    passed: bool
+
+    @cached_property
+    def got(self) -> Any:
+        return self.reply.result()
+
+
+@dataclass
+class Evidence:
+    exercise: Exercise
+    source: str | bytes
+    compiled: Compiled
+    same: Callable[[Any, Any], bool]
+    # Each known mistake's own trials of the same probes.
+    mistakes: Callable[[list[Probe]], list[tuple[Mistake, list[Trial]]]]
+    trials: list[Trial] = field(default_factory=list)
+    notes: list[Reply] = field(default_factory=list)  # from top-level statements
+    missing: tuple[str, ...] = ()
+
+    @cached_property
+    def failures(self) -> list[Trial]:
+        return [trial for trial in self.trials if not trial.passed]
+
+    @cached_property
+    def text(self) -> str:
+        if isinstance(self.source, str):
+            return self.source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        problem = self.compiled.problem
+        return (
+            "" if problem and problem.kind in ("encoding", "too-large", "too-complex") else decode_source(self.source)
+        )
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        """Safe to build here: the compiler has already parsed this text within its limits."""
+        import warnings
+
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                return ast.parse(self.text)
+            except (RecursionError, MemoryError):
+                return ast.Module([], [])
+
+    def code_at(self, line: int | None) -> str | None:
+        lines = self.text.split("\n", line or 0)
+        return lines[line - 1] if line and line <= len(lines) else None

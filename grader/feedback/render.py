@@ -1,0 +1,69 @@
+"""A result as text that fits one screen."""
+
+import textwrap
+from collections.abc import Callable
+
+from grader.result import Example, Feedback, Passage, Result
+from grader.text import clean, count, listing, one_line
+
+Style = Callable[..., str]
+
+
+def _unstyled(text: str, **_: object) -> str:
+    return text
+
+
+def wrap(text: str, width: int, indent: str = "", first: str | None = None) -> list[str]:
+    initial = indent if first is None else first
+    return textwrap.wrap(clean(text), width, initial_indent=initial, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def render(result: Result, width: int = 80, style: Style = _unstyled) -> str:
+    """`style` is called as `click.style` is."""
+    blocks = [[_headline(result, style)]]
+    causes = [item for item in result.feedback if not item.note]
+    for index, item in enumerate(causes[:3]):
+        if item.example and not index:
+            blocks.append(example_lines(item.example, width))
+        blocks.append([style(line, bold=not index) for line in wrap(item.message, width)] + code_lines(item, style))
+        if item.lesson and not index:
+            blocks.append(passage_lines(item.lesson, width, style))
+    last = []
+    labels = list(dict.fromkeys(case.label for case in result.cases if case.hidden and case.verdict != "passed"))
+    if labels and causes and causes[0].example:
+        last += wrap(f"Hidden cases that failed: {listing(labels, 3)}.", width)
+    for note in [item for item in result.feedback if item.note][:2]:
+        last += wrap(f"Note: {note.message}", width)
+    if result.isolation == "language":
+        last += wrap("Run without kernel confinement: grade only your own code on this machine.", width)
+    blocks.append([style(line, dim=True) for line in last])
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _headline(result: Result, style: Style) -> str:
+    name = one_line(result.file or result.exercise)
+    if result.score is None:
+        return f"{name}: {style('not graded', fg='yellow', bold=True)}"
+    marks = f"{result.status}, {result.score:g} / {result.max_score:g}"
+    passed = sum(case.verdict == "passed" for case in result.cases)
+    colour = "green" if result.status == "passed" else "red"
+    return f"{name}: {style(marks, fg=colour, bold=True)} ({passed} of {count(len(result.cases), 'case')} passed)"
+
+
+def example_lines(example: Example, width: int) -> list[str]:
+    rows = [("gave", example.got), ("wanted", example.want), ("printed", example.printed)]
+    lines = wrap(example.call, width, "    ", first="  ")
+    for name, text in rows:
+        lines += wrap(text, width, " " * 12, first=f"    {name:8}")
+    return lines
+
+
+def code_lines(item: Feedback, style: Style = _unstyled) -> list[str]:
+    if not item.line or item.note:
+        return []
+    return [f"  {style(f'line {item.line}', fg='cyan')}{f' | {item.code}' if item.code else ''}"]
+
+
+def passage_lines(passage: Passage, width: int, style: Style = _unstyled) -> list[str]:
+    place = f"{passage.source}, “{passage.section}”" if passage.section else passage.source
+    return [style(line, dim=True) for line in wrap(f"From {place}:", width)] + wrap(passage.quote, width, "  > ")

@@ -1,0 +1,1 @@
+"""The trusted side: it holds the answers, compares and scores."""

@@ -1,0 +1,97 @@
+"""Whether two plain values are the same answer. Comparing never raises."""
+
+import math
+from collections.abc import Collection
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from grader.sandbox.values import Array, Record
+
+_NUMBERS = (int, float, Fraction, complex)
+_MAX_UNMATCHED = 300  # keys that have to be paired up by trying each against each
+
+
+class Comparison(NamedTuple):
+    tolerance: float = 1e-9
+    absolute_tolerance: float = 1e-12
+    strict_types: bool = False
+
+    def same(self, got: Any, want: Any) -> bool:
+        if isinstance(want, _NUMBERS):
+            return isinstance(got, _NUMBERS) and self._same_number(got, want)
+        if isinstance(want, list | tuple):
+            return self._same_sequence(got, want)
+        if isinstance(want, dict):
+            return isinstance(got, dict) and self._same_keys(got, want, got, want)
+        if isinstance(want, set | frozenset):
+            return isinstance(got, set | frozenset) and self._same_keys(got, want, {}, {})
+        if isinstance(want, Record):
+            return isinstance(got, Record) and got.type_name == want.type_name and self.same(got.state, want.state)
+        return (want is None or isinstance(want, str | bytes)) and type(got) is type(want) and got == want
+
+    def _same_sequence(self, got: Any, want: list[Any] | tuple[Any, ...]) -> bool:
+        if not isinstance(got, list | tuple) or len(got) != len(want):
+            return False
+        if type(got) is not type(want) and (self.strict_types or Array not in (type(got), type(want))):
+            return False
+        # An array's rows are arrays too, so they match tuples as well as lists.
+        return all(map(self.same, _rows(got), _rows(want)))
+
+    def _same_number(self, got: Any, want: Any) -> bool:
+        if self.strict_types and type(got) is not type(want):
+            return False
+        if got == want:
+            return True
+        if not isinstance(got, float | complex) and not isinstance(want, float | complex):
+            return False
+        try:
+            if got != got or want != want:
+                return bool(got != got and want != want)
+            gap, size = abs(got - want), max(abs(got), abs(want))
+        except OverflowError:
+            return False
+        # However large a whole number is, its neighbour is another answer.
+        if isinstance(want, int) and (abs(want) >= 2**53 or gap >= 0.5) and self.tolerance <= 1e-9:
+            return gap == 0 and float(want) == got and _is_round(want)
+        return bool(math.isfinite(gap) and gap <= max(self.tolerance * size, self.absolute_tolerance))
+
+    def _same_keys(
+        self,
+        got: Collection[Any],
+        want: Collection[Any],
+        got_values: dict[Any, Any],
+        want_values: dict[Any, Any],
+    ) -> bool:
+        if len(got) != len(want):
+            return False
+
+        def pair(theirs: Any, ours: Any) -> bool:
+            return self.same(theirs, ours) and self.same(got_values.get(theirs), want_values.get(ours))
+
+        spare = {key: key for key in got}
+        unmatched = []
+        for key in want:
+            if key not in spare:
+                unmatched.append(key)
+            elif not pair(spare.pop(key), key):
+                return False
+        if len(unmatched) > _MAX_UNMATCHED:
+            try:
+                return all(map(pair, sorted(spare), sorted(unmatched)))
+            except TypeError:
+                return False
+        for key in unmatched:
+            near = next(([other] for other in spare if pair(other, key)), None)
+            if near is None:
+                return False
+            del spare[near[0]]
+        return True
+
+
+def _rows(items: list[Any] | tuple[Any, ...]) -> Any:
+    return [Array(row) if type(row) is list else row for row in items] if type(items) is Array else items
+
+
+def _is_round(number: int) -> bool:
+    """Whether a float's shortest spelling gives this integer in full, as `1e23` does."""
+    return Fraction(repr(float(number))) == number

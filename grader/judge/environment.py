@@ -1,0 +1,48 @@
+"""Turns a spec into the surroundings that the sandbox gives its submissions."""
+
+import ast
+from importlib.util import find_spec
+
+from grader.course.exercise import Exercise
+from grader.course.specs import parse
+from grader.errors import GraderFault
+from grader.sandbox import trusted
+from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
+
+_WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy"}
+_INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
+
+
+def environment_for(exercise: Exercise, calls: list[ast.Module]) -> Environment:
+    spec, setup = exercise.spec, parse(exercise.spec.setup)
+    setup_names = _bound_by(setup)
+    nodes = [node for call in calls for node in ast.walk(call)]
+    used = {node.id for node in nodes if isinstance(node, ast.Name)} - {*setup_names, *spec.functions}
+    given = {name: module for name, module in _WITHOUT_IMPORT.items() if name in used}
+    modules = [*given.values(), *trusted.imported_by(setup, *calls, known=list(given.values()))]
+    # A library that the spec adds is warmed in the parts that the solution uses.
+    extra = {name.partition(".")[0] for name in spec.imports if name not in DEFAULT_IMPORTS}
+    if exercise.solution:
+        imported = trusted.imported_by(exercise.solution.tree)
+        modules += [name for name in imported if name.partition(".")[0] in extra]
+    for package in {name.partition(".")[0] for name in modules}:
+        if not find_spec(package):
+            remedy = _INSTALL.get(package, "it beside grade")
+            raise GraderFault(f"`{exercise.id}` needs the library `{package}`. Install {remedy}.")
+    return Environment(
+        Rules(spec.functions, spec.forbid, None if "*" in spec.imports else spec.imports, setup_names),
+        trusted.compile_setup(setup),
+        given,
+        tuple(dict.fromkeys(modules)),
+        spec.time_limit,
+        spec.memory_limit,
+    )
+
+
+def _bound_by(tree: ast.Module) -> list[str]:
+    import symtable
+
+    if not tree.body:
+        return []
+    table = symtable.symtable(ast.unparse(tree), "<setup>", "exec")
+    return [name.get_name() for name in table.get_symbols() if name.is_assigned() or name.is_imported()]

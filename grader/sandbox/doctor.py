@@ -1,0 +1,52 @@
+"""Finds out which protections this machine gives, by trying to break each one on things made for it."""
+
+import ast
+import os
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.sandbox import trusted
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.rules import Environment, Rules
+
+_MARK = "GRADE_DOCTOR_SECRET"
+
+
+class Check(NamedTuple):
+    name: str
+    holds: bool
+
+
+def examine(sandbox: Sandbox) -> Iterator[Check]:
+    """Give it a sandbox that has not started, so that there is a variable for it to inherit."""
+    os.environ[_MARK] = "1"
+    try:
+        with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+            secret = Path(folder, "secret.txt")
+            secret.write_text("secret")
+            attempts = {
+                "Files cannot be read": f"open({str(secret)!r}).close()",
+                "Files cannot be written": f"open({str(secret)!r}, 'a').close()",
+                "The network is closed": f"import socket; socket.socket().connect({server.getsockname()!r})",
+                "No process can be started": "import subprocess, sys; subprocess.run([sys.executable, '-V'])",
+                "No signal can be sent": f"import os; os.name == 'nt' or os.kill({os.getpid()}, 0)",
+                "The environment is hidden": f"import os; os.environ[{_MARK!r}]",
+            }
+            yield Check("Ordinary code runs", _outcome(sandbox, "import json; json.dumps(1)") == "value")
+            for name, attempt in attempts.items():
+                yield Check(name, _outcome(sandbox, attempt) in ("PermissionError", "KeyError"))
+        yield Check("Time is limited", _outcome(sandbox, "while True: pass") == "timeout")
+        yield Check("Memory is limited", _outcome(sandbox, "bytes(200 << 20)") == "memory")
+    finally:
+        del os.environ[_MARK]
+
+
+def _outcome(sandbox: Sandbox, statement: str) -> str:
+    environment = Environment(Rules(["attempt"], [], None, []), time_limit=0.5, memory_limit=64)
+    compiled = sandbox.compile(f"def attempt():\n    {statement}\n", environment.rules)
+    with sandbox.run(compiled, environment) as run:
+        (reply,) = run.call([trusted.compile_call(ast.parse("attempt()"))])
+    return reply.error.kinds[0] if reply.error else reply.kind

@@ -1,0 +1,104 @@
+"""The compiler process: source in, bytecode out. It never runs what it compiles.
+
+Twenty lines can keep CPython's compiler busy for hours, so this is not done in the judge. In a fork it
+would be safe but slow, as each fork would copy the compiler's pages.
+
+A reply is a JSON line that ends in the size of the marshalled statements, and then those bytes.
+"""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import marshal
+import os
+import signal
+import sys
+import warnings
+from importlib.util import decode_source
+from typing import Any
+
+from grader.sandbox.inside.encode import encode
+from grader.sandbox.inside.policy import Policy
+from grader.sandbox.inside.reach import Statement, violations
+from grader.sandbox.inside.wire import SUBMISSION, read_order, write_all
+
+if sys.platform == "linux":
+    import fcntl
+    import resource
+
+    from grader.sandbox.inside import kernel
+
+SECONDS = 2
+MEMORY = 1 << 30
+
+
+def main(settings: dict[str, Any]) -> None:
+    warnings.simplefilter("ignore")
+    confined = settings["readable"] is not None
+    if confined:
+        fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+        kernel.limit(resource.RLIMIT_AS, MEMORY)
+        kernel.confine(settings["readable"], may_set_flags=True)
+    while True:
+        order = read_order(0)
+        if confined:
+            # Either signal ends this process: the timer's, or SIGIO should the judge die meanwhile.
+            signal.setitimer(signal.ITIMER_PROF, SECONDS)
+            fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+        reply = _reply(*order)
+        if confined:
+            fcntl.fcntl(0, fcntl.F_SETFL, 0)
+        write_all(1, reply)
+
+
+def _reply(source: str | bytes, *rules: Any) -> bytes:
+    text, code, problem = "", b"", None
+    facts: list[Any] = [[], [], []]
+    try:
+        text = source.removeprefix("\ufeff") if isinstance(source, str) else decode_source(source)
+        code, facts = _compile(text, *rules)
+    except SyntaxError as error:
+        kind = type(error).__name__ if text else "encoding"
+        problem = [kind, _plain(error.msg), error.lineno or 0]
+    except UnicodeDecodeError as error:
+        problem = ["encoding", error.encoding, error.object.count(b"\n", 0, error.start) + 1]
+    except (ValueError, LookupError) as error:
+        problem = ["SyntaxError" if text else "encoding", _plain(str(error)), 0]
+    except (RecursionError, MemoryError):
+        problem = ["too-complex", "", 0]
+    return encode([problem, *facts, len(code)]).encode() + b"\n" + code
+
+
+def _plain(message: str) -> str:
+    """Short, and free of characters that JSON writes as surrogates."""
+    return "".join(c if c < "\ud000" else "?" for c in message[:300])
+
+
+def _compile(
+    text: str, forbid: list[str], imports: list[str] | None, graded: list[str], given: list[str]
+) -> tuple[bytes, list[Any]]:
+    """Compile each top-level statement apart, so that a leftover that fails takes nothing with it."""
+    policy, statements, flags = Policy(forbid, imports), [], 0
+    for original in ast.parse(text, SUBMISSION).body:
+        policy.sites = []
+        visited = policy.visit(original)
+        for node in visited if isinstance(visited, list) else [visited]:
+            code = compile(ast.Module([node], []), SUBMISSION, "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            bound = node.targets[0].id if node is not original and isinstance(node, ast.Assign) else None  # type: ignore[attr-defined]
+            sites = [site for site in policy.sites if node is original or site.name == bound]
+            statements.append(Statement(node, code, sites))
+    suspect = any(statement.sites for statement in statements)
+    broken = violations(statements, graded, given)[:20] if suspect else []
+    program = [(node.lineno, _is_quiet(node), code) for node, code, _ in statements]
+    modules = [name for name in dict.fromkeys(policy.modules) if name.isascii()][:200]
+    facts = [[[line, rule, _plain(what)] for line, rule, what, _ in broken], modules, policy.loops]
+    return marshal.dumps(program), facts
+
+
+def _is_quiet(node: ast.stmt) -> bool:
+    """Whether a statement is too plain to hang or crash, so that the judge need not hear of its start."""
+    if isinstance(node, ast.Assign | ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    return isinstance(node, ast.FunctionDef) and not node.decorator_list

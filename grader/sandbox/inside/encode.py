@@ -1,0 +1,124 @@
+"""Python values as JSON text. `sandbox.values` reads it back.
+
+None, booleans, ordinary numbers, strings and lists are themselves; anything else is `{"tag": content}`.
+Subclasses are read through their base type, so an overridden `__eq__` or `__iter__` has no say.
+"""
+
+from __future__ import annotations
+
+import sys
+from _json import encode_basestring_ascii
+
+from grader.sandbox.inside.wire import MAX_DEPTH, MAX_REPLY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+
+class _TooDeep(Exception):
+    pass
+
+
+def encode(value: object) -> str:
+    try:
+        text = _encode(value, 0)
+    except _TooDeep:
+        return _opaque(value, f"<nested over {MAX_DEPTH} deep, or inside itself>")
+    # A reply may hold the arguments, before and after, beside the value.
+    return text if len(text) < MAX_REPLY // 4 else _opaque(value, "<too large to check>")
+
+
+def quote(text: str) -> str:
+    """Text for people to read, as a JSON string."""
+    return encode_basestring_ascii(text.encode("utf-8", "replace").decode())
+
+
+def glimpse(value: object, width: int = 80) -> str:
+    """A short `repr` that never raises."""
+    try:
+        text = repr(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+    if text.startswith("<") and " at 0x" in text:  # an address differs from run to run
+        text = text.partition(" at 0x")[0] + ">"
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _encode(value: Any, depth: int) -> str:
+    kind = type(value)
+    if kind is int:
+        return str(value) if -(2**63) <= value < 2**63 else f'{{"int":"{value:x}"}}'
+    if kind is float:
+        return repr(value) if value - value == 0 else f'{{"float":"{value}"}}'
+    if kind is list:
+        return _items(value, depth)
+    if value is None:
+        return "null"
+    if kind is bool:
+        return "true" if value else "false"
+    if issubclass(kind, str):
+        text = encode_basestring_ascii(value)
+        # JSON cannot carry a lone surrogate.
+        return text if "\\ud" not in text else f'{{"str":"{str.encode(value, "utf-8", "surrogatepass").hex()}"}}'
+    if issubclass(kind, dict):
+        pairs = [part for pair in dict.items(value) for part in pair]
+        return f'{{"dict":{_items(pairs, depth)}}}'
+    for base in (tuple, set, frozenset):
+        if issubclass(kind, base):
+            return f'{{"{base.__name__}":{_items(base.__iter__(value), depth)}}}'
+    return _encode_rare(value, kind, depth)
+
+
+def _items(items: Iterable[object], depth: int) -> str:
+    if depth >= MAX_DEPTH:
+        raise _TooDeep
+    depth += 1
+    return f"[{','.join([_encode(item, depth) for item in items])}]"
+
+
+def _is(kind: type, module: str, name: str) -> bool:
+    """Whether `kind` derives from a library's class, without importing that library."""
+    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+def _encode_rare(value: Any, kind: type, depth: int) -> str:
+    if issubclass(kind, list):
+        return _items(list.__iter__(value), depth)
+    if issubclass(kind, int):
+        return _encode(int.__index__(value), depth)
+    if issubclass(kind, float):
+        return _encode(float.__float__(value), depth)
+    if issubclass(kind, bytes | bytearray):
+        return f'{{"bytes":"{memoryview(value).hex()}"}}'
+    if issubclass(kind, complex):
+        return f'{{"complex":{_items([value.real, value.imag], depth)}}}'
+    if _is(kind, "numpy", "ndarray") and value.ndim:
+        return f'{{"array":{_items(value.tolist(), depth)}}}'
+    if _is(kind, "numpy", "floating"):
+        return _encode(float(value), depth)  # `item` leaves a long double as it is
+    if _is(kind, "numpy", "ndarray") or _is(kind, "numpy", "generic"):
+        return _items([value.item()], depth)[1:-1]
+    if _is(kind, "fractions", "Fraction"):
+        return f'{{"fraction":{_items([value.numerator, value.denominator], depth)}}}'
+    if _is(kind, "decimal", "Decimal"):
+        return f'{{"decimal":{quote(str(value))}}}'
+    record = _record(value, kind)
+    return f'{{"record":{_items(record, depth)}}}' if record else _opaque(value, glimpse(value))
+
+
+def _record(value: Any, kind: type) -> list[object] | None:
+    """The type name and state of library values that have no literal."""
+    if kind is range:
+        return ["range", (value.start, value[-1] + 1, value.step) if value else (0, 0, 1)]
+    if _is(kind, "collections", "deque"):
+        return ["deque", list(value)]
+    for name in ("datetime", "date", "time", "timedelta"):
+        if _is(kind, "datetime", name):
+            return [name, str(value)]
+    return None
+
+
+def _opaque(value: object, text: str) -> str:
+    return f'{{"object":[{quote(type(value).__name__[:80])},{quote(text)}]}}'

@@ -1,0 +1,100 @@
+"""Which of a submission's suspect sites really break a rule.
+
+A site counts when the graded names can reach it and its name is not the student's own. So a leftover
+`assert my_sort(xs) == sorted(xs)` costs nothing. Scope is read from the bytecode, so it is CPython's.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+from collections.abc import Iterator
+from types import CodeType
+from typing import NamedTuple
+
+from grader.sandbox.inside.policy import Site
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class Statement(NamedTuple):
+    node: ast.stmt
+    code: CodeType
+    sites: list[Site]
+
+
+class _Names(NamedTuple):
+    reads: dict[str, int]  # each global or builtin, with a line that reads it
+    writes: set[str]
+
+
+def violations(statements: list[Statement], graded: list[str], given: list[str]) -> list[Site]:
+    """The sites that count. `given` holds the names that exist before the submission runs."""
+    names = [_names(statement.code) for statement in statements]
+    own = set(given).union(*(found.writes for found in names))
+    members = {f".{member}" for statement in statements for member in _members(statement.node)}
+    live = _reachable(statements, names, graded)
+    found = []
+    for index, (node, _, sites) in enumerate(statements):
+        for site in sites:
+            if site.rule == "unused-import":
+                if index in live and isinstance(node, _DEFINITIONS):
+                    used = any(_reads(part, site.name) for part in ast.walk(node))
+                else:
+                    used = index in live
+                if used:
+                    found.append(site._replace(rule="import"))
+            elif index not in live or site.what in members:
+                continue
+            elif site.name is None or (site.name in names[index].reads and site.name not in own):
+                found.append(site._replace(line=names[index].reads.get(site.name or "", site.line)))
+    return found
+
+
+def _reads(node: ast.AST, name: str | None) -> bool:
+    return isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load)
+
+
+def _members(statement: ast.stmt) -> Iterator[str]:
+    """The attribute names that the student defines, whose uses are left to the run-time guard."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.ClassDef):
+            yield from (item.name for item in node.body if isinstance(item, _DEFINITIONS))
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+
+
+def _names(code: CodeType, top: bool = True) -> _Names:
+    found, class_names = _Names({}, set()), set()
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval not in class_names:
+            found.reads.setdefault(step.argval, (step.positions and step.positions.lineno) or 1)
+        elif step.opname == "STORE_GLOBAL" or (step.opname == "STORE_NAME" and top):
+            found.writes.add(step.argval)
+        elif step.opname == "STORE_NAME":
+            class_names.add(step.argval)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            reads, writes = _names(inner, top=False)
+            found.writes.update(writes)
+            for name, line in reads.items():
+                found.reads.setdefault(name, line)
+    return found
+
+
+def _reachable(statements: list[Statement], names: list[_Names], graded: list[str]) -> set[int]:
+    makers: dict[str, list[int]] = {}
+    for index, (node, _, _) in enumerate(statements):
+        if isinstance(node, _DEFINITIONS):
+            makers[node.name] = [index]  # an earlier attempt under the same name is gone
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            for name in names[index].writes:
+                makers.setdefault(name, []).append(index)
+    live: set[int] = set()
+    wanted = list(graded)
+    while wanted:
+        for index in makers.pop(wanted.pop(), []):
+            if index not in live:
+                live.add(index)
+                wanted += names[index].reads
+    return live

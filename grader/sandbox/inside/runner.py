@@ -1,0 +1,244 @@
+"""Loads one submission and answers calls, one JSON line each. `sandbox.replies` lists the lines.
+
+Nothing here is trusted once the submission has started, and nothing here knows a right answer.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import io
+import marshal
+import os
+import sys
+
+from grader.sandbox.inside import guards
+from grader.sandbox.inside.encode import encode, quote
+from grader.sandbox.inside.inspection import LoopWatch, describe, last_student_step
+from grader.sandbox.inside.wire import write_all
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, FrameType
+    from typing import Any, NoReturn
+
+MAX_PRINTED = 1 << 16  # bytes kept of what one case prints
+_UNCHANGING = (int, float, str, bool, type(None), type, type(sys), type(encode), type(len))
+
+
+class _Printed(io.RawIOBase):
+    """Standard output. It keeps the start and drops the rest, so a flood costs only time."""
+
+    def __init__(self) -> None:
+        self.kept = b""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if len(self.kept) < MAX_PRINTED:
+            self.kept += bytes(data[: MAX_PRINTED - len(self.kept)])
+        return len(data)
+
+
+class _Runner:
+    """The state of this process. There is one, made in the template, so that forks find it warm."""
+
+    def __init__(self) -> None:
+        self.fd = 1
+        self.printed = _Printed()
+        self.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace", "\n")  # type: ignore[type-var]
+        self.watch: LoopWatch | None = None
+        self.scope: dict[str, Any] = {}  # what calls see
+        self.student: dict[str, Any] = {}
+        self.data: dict[str, Any] = {}  # an untouched copy of the setup's changeable values
+        self.notes = ""  # extra fields for the reply to the running call
+        self.seeders: list[Callable[[int], object]] = []
+
+    def send(self, line: str) -> None:
+        write_all(self.fd, line.encode() + b"\n")
+
+    def last_words(self, line: str) -> NoReturn:
+        self.send(line)
+        os._exit(0)
+
+    def interrupted(self, _signal: int = 0, frame: FrameType | None = None) -> None:
+        """The judge says that time is up. No exception is raised, as the submission could catch it."""
+        if self.watch:
+            self.last_words(f'{{"kind":"timeout","lines":{self.watch.lines()[:200]}}}')
+        self.watch = LoopWatch(frame, self.interrupted)
+
+    def attempt(self, action: Callable[[Any], str], code: Any) -> str:
+        """The fields of the reply to one statement or call."""
+        try:
+            fields = action(code)
+        except MemoryError as error:
+            step = last_student_step(error)
+            line = (step and step.tb_lineno) or 0
+            # Free what filled the memory, so that there is room to answer.
+            step = error.__traceback__ = None
+            self.student.clear()
+            self.last_words(f'{{"kind":"memory","lines":[{line}]}}')
+        except BaseException as error:
+            fields = f'"kind":"raised","error":{describe(error)}'
+        if guards.broken:
+            rule, what = guards.broken[0]
+            error_field = fields.partition('"kind":"raised"')[2]
+            fields = f'"kind":"refused","rule":[{quote(rule)},{quote(what[:80])}]{error_field}'
+            guards.broken.clear()
+        if not self.stdout.closed:
+            self.stdout.flush()
+        if self.printed.kept:
+            fields += f',"printed":{quote(self.printed.kept.decode("utf-8", "replace"))}'
+            self.printed.kept = b""
+        return fields
+
+    def load(self, job: dict[str, Any]) -> None:
+        module = sys.modules["submission"] = type(sys)("submission")
+        self.student, self.scope = vars(module), {"__name__": "submission"}
+        self.seeders = [sys.modules[name].seed for name in job["seeded"] if name in sys.modules]
+        self.reset()
+        if job["setup"]:
+            self.run_setup(marshal.loads(job["setup"]))
+        self.student["__builtins__"] = guards.student_builtins(job["forbid"], job["strict"])
+        graded: dict[str, Any] = {}
+        for index, (line, quiet, code) in enumerate(marshal.loads(job["statements"])):
+            if index in job["skip"]:
+                continue
+            if not quiet:
+                self.send(f'{{"kind":"step","index":{index},"lines":[{line}]}}')
+            if (fields := self.attempt(self.run_statement, code)) != '"kind":"done"':
+                self.send(f'{{{fields},"index":{index},"lines":[{line}]}}')
+            for name in job["names"]:
+                # A leftover such as `mse = mse(ys, ps)` does not take the function away.
+                if name in self.student and (callable(self.student[name]) or not callable(graded.get(name))):
+                    graded[name] = self.student[name]
+        self.student.update(graded)
+        for name, value in graded.items():
+            watched = job["watch"] and callable(value) and not isinstance(value, type)
+            self.scope[name] = self.watching(name, value, job["watch"]) if watched else value
+        for name, module_name in job["given"].items():
+            self.scope.setdefault(name, sys.modules[module_name])
+        missing = [name for name in job["names"] if name not in graded]
+        self.send(f'{{"kind":"ready","names":{encode(missing)}}}')
+
+    def run_setup(self, code: CodeType) -> None:
+        try:
+            exec(code, self.scope)
+        except Exception as error:
+            self.last_words(f'{{"kind":"bad-setup","error":{describe(error)}}}')
+        self.stdout.flush()
+        self.printed.kept = b""
+        self.student.update(self.scope)
+        for name, value in self.scope.items():
+            if not name.startswith("__") and not _is_unchanging(value):
+                self.data[name] = value
+        if self.data:
+            self.data = _copy(self.data)
+
+    def run_statement(self, code: CodeType) -> str:
+        exec(code, self.student)
+        return '"kind":"done"'
+
+    def reset(self) -> None:
+        """Give the next call fresh data and the same random numbers as every other run."""
+        for seed in self.seeders:
+            seed(0)
+        if self.data:
+            for name, value in _copy(self.data).items():
+                if self.student.get(name) is self.scope.get(name):
+                    self.student[name] = value
+                self.scope[name] = value
+
+    def run_call(self, call: tuple[CodeType | None, CodeType]) -> str:
+        statements, expression = call
+        scope = self.scope
+        if statements:
+            scope = dict(scope)
+            exec(statements, scope)
+        return f'"kind":"value","value":{encode(eval(expression, scope))}'
+
+    def answer(self, calls: list[bytes]) -> None:
+        for call in calls:
+            self.reset()
+            self.notes = ""
+            fields = self.attempt(self.run_call, marshal.loads(call))
+            self.send(f"{{{fields}{self.notes}}}")
+
+    def watching(self, name: str, function: Callable[..., object], what: str) -> Callable[..., object]:
+        """Wrap a graded function, to report its first `arguments` or any `changes` to them."""
+
+        def watched(*args: object, **kwargs: object) -> object:
+            before = encode([name, list(args), kwargs])
+            if what == "arguments" and not self.notes:
+                self.notes = f',"arguments":{before}'
+            value = function(*args, **kwargs)
+            if what == "changes" and (after := encode([name, list(args), kwargs])) != before:
+                self.notes = f',"arguments":{before},"changed":{after}'
+            return value
+
+        return watched
+
+
+def _is_unchanging(value: object) -> bool:
+    return all(map(_is_unchanging, value)) if type(value) is tuple else isinstance(value, _UNCHANGING)
+
+
+def _copy(data: dict[str, Any]) -> dict[str, Any]:
+    from copy import deepcopy
+
+    copies: dict[str, Any] = {}
+    shared: dict[int, Any] = {}  # two names for one list stay that way
+    for name, value in data.items():
+        try:  # noqa: SIM105
+            copies[name] = deepcopy(value, shared)
+        except TypeError:  # a generator, say
+            pass
+    return copies
+
+
+class ImportRequests:
+    """Where no file can be opened, asks the judge for a new fork that has imported the module ahead."""
+
+    def __init__(self, tried: list[str]) -> None:
+        self._tried = tried
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name not in self._tried:
+            _RUNNER.last_words(f'{{"kind":"need","names":[{quote(name[:200])}]}}')
+
+
+_RUNNER = _Runner()
+
+
+def prepare() -> None:
+    """Set up the process, and run a toy job so that the interpreter's one-off work is not repeated."""
+    sys.stdin, sys.stdout, sys.argv = io.StringIO(), _RUNNER.stdout, ["submission.py"]
+    _signal.signal(_signal.SIGINT, _RUNNER.interrupted)
+    toy = compile("def f(a, b): return [x - y for x, y in zip(a, b)]", "<toy>", "exec")
+    call = marshal.dumps((None, compile("f([1, 2.5], (3, 4))", "<toy>", "eval")))
+    job = {"statements": marshal.dumps([(1, True, toy)]), "names": ["f"], "given": {}}
+    job |= dict.fromkeys(("setup", "forbid", "strict", "skip", "watch", "seeded"), ())
+    for _ in range(20):
+        _RUNNER.load(job)
+        _RUNNER.answer([call])
+
+
+def import_ahead(modules: list[str]) -> None:
+    """Import libraries before the clock starts. One that fails will fail again on the student's line."""
+    for name in modules:
+        if name not in sys.modules and "__main__" not in name:
+            try:  # noqa: SIM105
+                __import__(name)
+            except BaseException:
+                pass
+
+
+def serve(job: dict[str, Any], fd: int, next_order: Callable[[], list[bytes]]) -> NoReturn:
+    _RUNNER.fd = fd
+    # This first line is the last that the judge can believe.
+    _RUNNER.send(f'{{"kind":"confined","index":{os.getpid()}}}')
+    _RUNNER.load(job)
+    _RUNNER.answer(job["calls"])
+    while True:
+        _RUNNER.answer(next_order())

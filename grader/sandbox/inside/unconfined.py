@@ -1,0 +1,34 @@
+"""Runs one submission in a plain subprocess, on systems without kernel confinement."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import queue
+import threading
+from typing import Any
+
+from grader.sandbox.inside import runner
+from grader.sandbox.inside.wire import read_order
+
+
+def main(settings: dict[str, Any]) -> None:
+    source, replies, null = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    runner.prepare()
+    job = read_order(source)
+    runner.import_ahead(job["modules"])
+    orders: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        # Windows has no signal to send to one process, so an interrupt comes as an order too.
+        while True:
+            order = read_order(source)
+            if order is None:
+                _thread.interrupt_main()
+            else:
+                orders.put(order)
+
+    threading.Thread(target=listen, daemon=True).start()
+    runner.serve(job, replies, orders.get)

@@ -1,0 +1,40 @@
+"""Orders from the judge: marshal frames. Only this direction may use marshal, as its sender is trusted."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SUBMISSION = "<submission>"  # the file name that marks a frame as the student's
+MAX_REPLY = 4 << 20  # bytes in one line back to the judge
+MAX_DEPTH = 100  # levels of nesting in one value
+
+
+def frame(order: Any) -> bytes:
+    body = marshal.dumps(order)
+    return len(body).to_bytes(4, "little") + body
+
+
+def read_order(fd: int) -> Any:
+    """The next order. The process ends when the judge has gone."""
+    return marshal.loads(_read(fd, int.from_bytes(_read(fd, 4), "little")))
+
+
+def _read(fd: int, size: int) -> bytes:
+    parts = []
+    while size:
+        part = os.read(fd, min(size, 1 << 18))
+        if not part:
+            os._exit(0)
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
+
+
+def write_all(fd: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(fd, data) :]

@@ -1,0 +1,106 @@
+"""Starts a clean interpreter for the sandbox, and decides what it may read.
+
+`grade submit` uses this before its slow imports, so that both processes warm up meanwhile. Keep it light.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+from grader.errors import GraderFault
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+_START = "import sys; sys.path.append(sys.argv[1]); from grader.sandbox.inside.boot import main; main(sys.argv[2])"
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # sets iterate in the same order on every regrade
+    "PYTHONUTF8": "1",
+    "PYTHONCOERCECLOCALE": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+}
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
+
+
+def kernel_confinement() -> bool:
+    """Whether this kind of system has it. `GRADE_ISOLATION=language` says to treat it as one that has not."""
+    supported = sys.platform == "linux" and os.uname().machine in ("x86_64", "aarch64") and sys.maxsize > 2**32
+    return supported and os.environ.get("GRADE_ISOLATION") != "language"
+
+
+def start(role: str, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
+    # Without `site`, no .pth file can put a checkout on the path or run code.
+    python = getattr(sys, "_base_executable", sys.executable) if os.name == "nt" else sys.executable
+    inherited = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+    try:
+        return subprocess.Popen(
+            [python, "-S", "-P", "-c", _START, os.path.dirname(PACKAGE), role],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=subprocess.DEVNULL,
+            cwd=os.path.abspath(os.sep),
+            env=_ENVIRONMENT | inherited,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise GraderFault(f"The sandbox could not be started: {error}") from error
+
+
+def settings(confined: bool, private: tuple[str, ...]) -> dict[str, Any]:
+    """The first order of every sandbox process."""
+    libraries = _libraries()
+    return {"libraries": libraries, "readable": _readable(libraries, private) if confined else None}
+
+
+def _libraries() -> list[str]:
+    found = [path for path in sys.path if _is_site(path)]
+    for name in ("numpy", "RestrictedPython"):
+        if (spec := find_spec(name)) and spec.origin:
+            found.append(os.path.dirname(os.path.dirname(spec.origin)))
+    return list(dict.fromkeys(map(os.path.realpath, found)))
+
+
+def _is_site(path: str) -> bool:
+    return os.path.basename(path) in ("site-packages", "dist-packages")
+
+
+def _readable(libraries: list[str], private: tuple[str, ...]) -> list[str]:
+    """The interpreter's libraries, less every copy of this package and the `private` folders."""
+    stdlib = os.path.dirname(os.path.realpath(os.__file__))
+    with open("/proc/self/maps") as maps:
+        loaded = {line.split(maxsplit=5)[-1].strip() for line in maps if "/libc.so" in line or "/ld-" in line}
+    base_lib = os.path.realpath(os.path.join(sys.base_prefix, "lib"))  # where conda keeps shared libraries
+    roots = {stdlib, *libraries, *map(os.path.dirname, loaded)}
+    if base_lib != "/usr/lib":
+        roots.add(base_lib)
+    closed = {PACKAGE, *map(os.path.realpath, private)}
+    closed |= {os.path.join(folder, "grader") for folder in libraries}
+    for root in roots | {base_lib}:  # the packages of other environments
+        names = os.listdir(root) if os.path.isdir(root) and root not in libraries else []
+        others = [os.path.join(root, name, "site-packages") for name in names if name.startswith("python")]
+        closed |= {path for path in others if path not in libraries}
+    # Landlock follows links, so the search path's own spelling of the standard library is only for the audit.
+    paths = {path for root in roots for path in _without(root, closed)}
+    spelt = os.path.dirname(os.__file__)
+    paths |= {spelt + path[len(stdlib) :] for path in paths if path.startswith(stdlib + "/") or path == stdlib}
+    return [*sorted(paths), "/etc/ld.so.cache", "/usr/share/zoneinfo", "/dev/null", "/dev/urandom"]
+
+
+def _without(path: str, closed: set[str]) -> Iterator[str]:
+    """Paths that cover `path` but nothing in `closed`. Landlock can only grant, so parents are split up."""
+    inside = {other for other in closed if other.startswith(path + "/") and os.path.exists(other)}
+    if path in closed:
+        return
+    if not inside:
+        yield path
+        return
+    for entry in os.scandir(path):
+        if entry.is_symlink():
+            target = os.path.realpath(entry.path) + "/"
+            if any(target.startswith(other + "/") or other.startswith(target) for other in closed):
+                continue
+        yield from _without(entry.path, closed)

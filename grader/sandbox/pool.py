@@ -1,0 +1,121 @@
+"""The sandbox as the judge uses it: one compiler, and a warm template for each set of libraries."""
+
+import contextlib
+import signal
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+from grader.errors import GraderFault
+from grader.sandbox import launch
+from grader.sandbox.processes import Compiler, Template
+from grader.sandbox.rules import ALWAYS_ALLOWED, HARMLESS, Environment, Rules
+
+if TYPE_CHECKING:  # imported on first use: the processes are started first, and warm up meanwhile
+    from grader.sandbox.replies import Compiled
+    from grader.sandbox.run import Run
+
+MAX_SOURCE = 256 << 10
+_LIBRARIES = {"numpy", "scipy", "pandas", "sklearn"}  # too slow to import in every fork
+# A submission can have only these imported into a template, since importing runs a module's code.
+_SAFE_TO_WARM = {*HARMLESS, *ALWAYS_ALLOWED, *_LIBRARIES, "numpy.random"}
+_FORKS_BEFORE_WARMING = 12  # starting one more template costs about as much as this many imports
+
+
+class Sandbox:
+    """For one thread at a time. `private` folders stay unreadable even if they lie among the libraries."""
+
+    def __init__(self, private: tuple[str, ...] = (), own_code: bool = False) -> None:
+        self.isolation: Literal["kernel", "language"] = "kernel" if launch.kernel_confinement() else "language"
+        if self.isolation == "language" and not own_code:
+            raise GraderFault(
+                "Other people's code is only run under kernel confinement, which needs 64-bit Linux. "
+                "Use WSL 2 or a container."
+            )
+        self._private = private
+        self._settings: dict[str, Any] | None = None
+        self._compiler: Compiler | None = None
+        self._templates: dict[frozenset[str], Template] = {}
+        self._importing_forks = 0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        self._settings = self._settings or launch.settings(self.isolation == "kernel", self._private)
+        return self._settings
+
+    def start(self) -> None:
+        """Start the processes now, without waiting for them. Otherwise they start when first needed."""
+        self._compiler = self._compiler or Compiler(self.settings)
+        if self.isolation == "kernel":
+            self._template(frozenset())
+
+    def close(self) -> None:
+        """End all processes. They start again if the sandbox is used again."""
+        processes: list[Compiler | Template | None] = [self._compiler, *self._templates.values()]
+        self._compiler, self._templates = None, {}
+        for process in filter(None, processes):
+            process.close()
+
+    def compile(self, source: str | bytes, rules: Rules) -> "Compiled":
+        import msgspec
+
+        from grader.sandbox.replies import Compiled, Problem
+
+        if len(source) > MAX_SOURCE:
+            return Compiled(Problem("too-large", f"{MAX_SOURCE >> 10} KB"))
+        compiler = self._compiler = self._compiler or Compiler(self.settings)
+        imports = None if rules.imports is None else rules.imports + ALWAYS_ALLOWED
+        if line := compiler.ask(source, rules.forbid, imports, rules.names, rules.setup_names):
+            compiled = msgspec.json.decode(line, type=Compiled)
+            compiled.statements = compiler.replies.read(compiled.size)
+            if len(compiled.statements) == compiled.size:
+                return compiled
+        status, self._compiler = compiler.process.wait(), None
+        compiler.close()
+        with contextlib.suppress(AttributeError):  # Windows has no SIGPROF
+            if -status in (signal.SIGSEGV, signal.SIGPROF):
+                return Compiled(Problem("too-complex"))
+        raise GraderFault(f"The compiler process ended with status {status}.")
+
+    def run(self, compiled: "Compiled", environment: Environment, watch: str = "", trusted: bool = False) -> "Run":
+        """`watch` is "arguments" or "changes". A `trusted` program is confined, but free of the rules."""
+        from grader.sandbox.budget import TOTAL
+        from grader.sandbox.children import Fork, Subprocess
+        from grader.sandbox.run import Run
+
+        rules, modules = environment.rules, [*environment.modules, *compiled.modules]
+        job = {
+            "statements": compiled.statements,
+            "setup": environment.setup,
+            "given": environment.given,
+            "names": rules.names,
+            "forbid": [] if trusted else rules.forbid,
+            "strict": not trusted and rules.imports is not None,
+            "trusted": trusted,
+            "watch": watch,
+            "modules": modules,
+            "seeded": [name for name in ("random", "numpy.random") if name in modules],
+            "skip": [],
+            "seconds": int((TOTAL + 2) * environment.time_limit) + 60,  # in case the judge itself stalls
+        }
+        if self.isolation == "language":
+            return Run(partial(Subprocess, self.settings), job, environment.time_limit)
+        template = self.template_for(modules, environment.modules)
+        job["memory"] = template.size + (environment.memory_limit << 20)
+        return Run(partial(Fork, template), job, environment.time_limit)
+
+    def template_for(self, modules: list[str], trusted: tuple[str, ...] = ()) -> Template:
+        """A small process forks faster, so each template holds only what its submissions import."""
+        packages = [name.partition(".")[0] for name in modules]
+        warm = [name for name in (*packages, *modules) if name in _SAFE_TO_WARM or name in trusted]
+        key = frozenset(_LIBRARIES.intersection(packages))
+        if warm and not key:
+            self._importing_forks += 1
+            key, warm = (frozenset({"stdlib"}), warm) if self._importing_forks > _FORKS_BEFORE_WARMING else (key, [])
+        template = self._template(key)
+        template.warm(warm)
+        return template
+
+    def _template(self, key: frozenset[str]) -> Template:
+        if key not in self._templates:
+            self._templates[key] = Template(self.settings)
+        return self._templates[key]

@@ -1,0 +1,98 @@
+"""The judge's handles on the compiler and the templates."""
+
+import contextlib
+import os
+import socket
+import subprocess
+from typing import Any
+
+from grader.errors import GraderFault
+from grader.sandbox import launch
+from grader.sandbox.inside.wire import MAX_REPLY, frame
+
+
+class Compiler:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.process = launch.start("compiler", subprocess.PIPE, subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        self._orders, self.replies = self.process.stdin, self.process.stdout
+        self._send(settings)
+
+    def _send(self, order: object) -> None:
+        with contextlib.suppress(OSError):  # its death shows as an empty reply
+            self._orders.write(frame(order))
+            self._orders.flush()
+
+    def ask(self, *order: object) -> bytes:
+        """The first line of the reply; empty if the process has died."""
+        self._send(order)
+        line = self.replies.readline(MAX_REPLY)
+        if line.startswith(b"!"):
+            raise _unavailable(line)
+        return line
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.replies.close()
+        with contextlib.suppress(OSError):
+            self._orders.close()
+
+
+class Template:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self.process = launch.start("template", theirs, subprocess.DEVNULL)
+        self._control.settimeout(300)
+        self._control.sendall(frame(settings))
+        self._replies = self._control.makefile("rb")
+        self._modules: set[str] = set()
+        self.landlock = -1  # its ABI, or 0 without it; known after `warm`
+        self.size = 0  # bytes of address space
+
+    def _number(self) -> int:
+        line = self._replies.readline()
+        if not line or line.startswith(b"!"):
+            raise _unavailable(line)
+        return int(line)
+
+    def warm(self, modules: list[str]) -> None:
+        """Wait until the template is confined and has imported `modules`."""
+        if self.landlock < 0:
+            self.landlock = self._number()
+        for name in modules:
+            if name not in self._modules:
+                self._control.sendall(b"I" + frame(name))
+                self._number()
+                self._modules.add(name)
+                self.size = 0
+        if not self.size:
+            with open(f"/proc/{self.process.pid}/statm") as memory:
+                self.size = int(memory.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
+    def fork(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self._control, [b"F"], [theirs.fileno()])
+        return ours
+
+    def last_status(self) -> int:
+        """How the last fork ended, as `subprocess` would report it."""
+        self._control.sendall(b"S")
+        return self._number()
+
+    def close(self) -> None:
+        self._replies.close()
+        self._control.close()
+        # Left to itself it reaps its last fork, which nobody else may be there to do in a container.
+        if self.landlock >= 0:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+        self.process.kill()
+        self.process.wait()
+
+
+def _unavailable(line: bytes) -> GraderFault:
+    cause = line[1:].decode(errors="replace").strip() or "its process ended"
+    return GraderFault(f"The sandbox failed ({cause}). `grade doctor` shows what this machine offers.")

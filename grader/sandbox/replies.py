@@ -1,0 +1,90 @@
+"""What sandbox processes say, as checked types."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from grader.sandbox.values import decode
+
+Line = Annotated[int, Meta(ge=0, le=1 << 24)]
+Name = Annotated[str, Meta(max_length=200)]
+Text = Annotated[str, Meta(max_length=400)]
+
+
+class Error(Struct, frozen=True):
+    """An exception in the sandbox."""
+
+    kinds: Annotated[list[Name], Meta(min_length=1, max_length=20)]  # its class, then the base classes
+    message: Text
+    line: Line = 0  # the innermost line of the submission, if it got that far
+    variables: Annotated[dict[Name, Text], Meta(max_length=40)] = {}
+    known: Annotated[list[Name], Meta(max_length=1000)] = []  # what a name that was not found might have been
+
+
+class Reply(Struct, frozen=True, gc=False):
+    """One line from a fork, or what the judge saw in its place."""
+
+    kind: Literal[
+        # How a call or a top-level statement ended:
+        "value",
+        "done",
+        "raised",
+        "refused",  # `rule` holds the language rule and what broke it
+        "timeout",  # `lines` were being repeated
+        "memory",
+        "crashed",  # the process ended or spoke nonsense
+        "skipped",  # the submission's budget had run out
+        # Progress:
+        "confined",  # `index` is the process id
+        "bad-setup",
+        "step",  # top-level statement `index` is starting
+        "ready",  # loading is over, and `names` are missing
+        "need",  # the module in `names` has to be imported ahead
+    ]
+    value: Raw = Raw(b"null")
+    printed: Annotated[str, Meta(max_length=1 << 16)] = ""
+    error: Error | None = None
+    rule: tuple[Literal["forbidden", "import", "internals"], Name] | None = None
+    lines: Annotated[tuple[Line, ...], Meta(max_length=200)] = ()
+    index: Line = 0
+    names: Annotated[tuple[Name, ...], Meta(max_length=1000)] = ()
+    arguments: Raw = Raw()  # [function, positional, by keyword] before the call
+    changed: Raw = Raw()  # the same after it, if they differ
+
+    def result(self) -> Any:
+        return decode(self.value)
+
+
+class Problem(Struct, frozen=True, array_like=True):
+    """Why a source could not be compiled."""
+
+    kind: str  # an exception's name, "encoding", "too-large" or "too-complex"
+    message: str = ""
+    line: int = 0
+
+
+class Violation(Struct, frozen=True, array_like=True):
+    line: int
+    rule: str
+    what: str
+
+
+class Compiled(Struct, array_like=True):
+    problem: Problem | None = None
+    violations: list[Violation] = []
+    modules: list[str] = []  # the allowed modules that it imports
+    loops: list[tuple[int, int]] = []  # first and last lines
+    size: int = 0
+    statements: bytes = b""  # marshalled; only a fork opens it
+
+
+CRASHED, SKIPPED = Reply("crashed"), Reply("skipped")
+_decode_reply = msgspec.json.Decoder(Reply).decode
+
+
+def read_reply(line: bytes) -> Reply:
+    try:
+        return _decode_reply(line)
+    except (ValueError, RecursionError):
+        return CRASHED

@@ -1,0 +1,30 @@
+"""What a submission may use, and what it runs with."""
+
+from typing import NamedTuple
+
+HARMLESS = (
+    "abc array base64 binascii bisect calendar cmath collections colorsys contextlib copy csv dataclasses "
+    "datetime decimal difflib enum fractions functools graphlib hashlib heapq html io itertools json keyword "
+    "logging math numbers operator pprint queue random re reprlib secrets statistics string struct textwrap "
+    "time types unicodedata uuid warnings weakref zlib"
+).split()
+ALWAYS_ALLOWED = ["__future__", "typing"]
+DEFAULT_IMPORTS = [*HARMLESS, "numpy"]
+
+
+class Rules(NamedTuple):
+    names: list[str]  # what the submission has to define
+    forbid: list[str]
+    imports: list[str] | None  # None leaves imports and introspection to the kernel
+    setup_names: list[str]
+
+
+class Environment(NamedTuple):
+    """The trusted surroundings of a submission."""
+
+    rules: Rules
+    setup: bytes = b""  # marshalled code
+    given: dict[str, str] = {}  # noqa: RUF012  # modules that calls use without an import, by their short name
+    modules: tuple[str, ...] = ()  # needed by every run, so worth keeping warm
+    time_limit: float = 1.0
+    memory_limit: int = 256  # megabytes

@@ -1,0 +1,37 @@
+"""Compiles an author's code in the judge, so that the compiler process never holds a solution."""
+
+import ast
+import marshal
+from collections.abc import Sequence
+
+from grader.sandbox.inside.wire import SUBMISSION
+from grader.sandbox.replies import Compiled
+
+
+def compile_call(tree: ast.Module) -> bytes:
+    """Statements that end in an expression, whose value is the call's."""
+    *statements, last = tree.body
+    assert isinstance(last, ast.Expr)
+    before = compile(ast.Module(statements, []), "<call>", "exec", dont_inherit=True) if statements else None
+    return marshal.dumps((before, compile(ast.Expression(last.value), "<call>", "eval", dont_inherit=True)))
+
+
+def compile_setup(tree: ast.Module) -> bytes:
+    return marshal.dumps(compile(tree, "<setup>", "exec", dont_inherit=True)) if tree.body else b""
+
+
+def compile_program(*trees: ast.Module) -> Compiled:
+    statements = [(1, False, compile(tree, SUBMISSION, "exec", dont_inherit=True)) for tree in trees]
+    return Compiled(modules=imported_by(*trees), statements=marshal.dumps(statements))
+
+
+def imported_by(*trees: ast.Module, known: Sequence[str] = ()) -> list[str]:
+    """The modules that the code imports, besides those `known` to be there."""
+    modules, uses_random = [], False
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+        uses_random |= isinstance(node, ast.Attribute) and node.attr == "random"
+    return modules + ["numpy.random"] * (uses_random and "numpy" in (*modules, *known))
