@@ -1,0 +1,57 @@
+"""The warm grading function on the bundled `residuals`, a process a core, beside the floor."""
+
+import multiprocessing
+import os
+import statistics
+import tempfile
+import time
+from multiprocessing.synchronize import Barrier
+from pathlib import Path
+
+from common import ROOT, floor, make_class, parser
+
+from grader import Course, Grader
+
+
+def work(files: list[Path], ready: Barrier) -> None:
+    with Grader(Course(ROOT)) as grader:
+        for file in files[:5]:
+            grader.grade(file.read_bytes(), "residuals")
+        ready.wait()
+        for file in files:
+            result = grader.grade(file.read_bytes(), "residuals", file.name)
+            assert result.status == ("passed" if file.stem.endswith("right") else "failed"), result
+        ready.wait()
+
+
+def rate(files: list[Path]) -> float:
+    cores = len(os.sched_getaffinity(0))
+    ready = multiprocessing.Barrier(cores + 1, timeout=600)
+    workers = [multiprocessing.Process(target=work, args=(files[core::cores], ready)) for core in range(cores)]
+    for worker in workers:
+        worker.start()
+    ready.wait()
+    start = time.perf_counter()
+    ready.wait()
+    seconds = time.perf_counter() - start
+    for worker in workers:
+        worker.join()
+    return len(files) / seconds
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--files", type=int, default=4000)
+    options.add_argument("--rounds", type=int, default=3)
+    given = options.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        files, ratios = make_class(given.shared, Path(folder), given.files), []
+        for _ in range(given.rounds):
+            limit, ours = floor(given.shared, Path(folder)), rate(files)
+            ratios.append(ours / limit)
+            print(f"floor {limit:.0f} files/s, grade {ours:.0f} files/s, ratio {ratios[-1]:.2f}")
+    print(f"median ratio {statistics.median(ratios):.2f}")
+
+
+if __name__ == "__main__":
+    main()
