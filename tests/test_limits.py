@@ -29,7 +29,7 @@ NESTED_FINALLY = "def f(x):\n" + "".join(
         ("def g(n):\n    while n:\n        n -= 1\ndef f(x):\n    while True:\n        g(20)", 5),
         ("def g(n):\n    while n:\n        n += 1\ndef f(x):\n    while True:\n        g(20)", 2),
         (
-            "def f(x):\n    while True:\n        try:\n            x += 1\n        except BaseException:\n            pass",
+            "def f(x):\n  while True:\n    try:\n      x += 1\n    except BaseException:\n      pass",
             2,
         ),
         ("def f(x):\n    while True:\n        print('spam' * 50)", 2),
