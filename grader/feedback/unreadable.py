@@ -56,13 +56,27 @@ def unreadable(problem: Problem, evidence: Evidence) -> Finding:
         return Finding("too-complex", "The code is nested too deeply for Python to compile. Flatten it.")
     if problem.kind == "encoding" or "null bytes" in detail:
         return _encoding(problem, evidence.source)
-    if re.match(r"\s*(%%?[a-zA-Z]|!\s*\w|pip3? install )", evidence.code_at(line) or ""):
+    code = evidence.code_at(line) or ""
+    if re.match(r"\s*(%%?[a-zA-Z]|!\s*\w|pip3? install )", code):
         message = "This line is a notebook or shell command, which is not Python. Delete it from the file."
         return Finding("notebook-magic", message, line)
+    clue = _hidden_cause(problem, code, evidence) or problem.message
     for pattern, id, explanation in _BY_MESSAGE:
-        if re.search(pattern, problem.message):
+        if re.search(pattern, clue):
             return Finding(id, f"{explanation} (Python says: {detail})", line)
     return Finding("syntax-error", f"Python cannot read this line: {detail}. Check it and the line before.", line)
+
+
+def _hidden_cause(problem: Problem, code: str, evidence: Evidence) -> str | None:
+    """A clue for `_BY_MESSAGE`, where Python's message gives only the symptom."""
+    if "unterminated" in problem.message and re.search(r"(\"[^\"]*[“”][^\"]*|'[^']*[‘’][^']*)$", code[-200:]):
+        return "”"
+    if re.search("unindent does not match|unexpected indent", problem.message):
+        above = "\n".join(evidence.text.split("\n")[: problem.line])
+        indents = "".join(re.findall(r"^([ \t]+)[^\s#]", above, re.MULTILINE)[-2:])
+        if set(indents) == {" ", "\t"}:
+            return "inconsistent use of tabs"
+    return None
 
 
 def _encoding(problem: Problem, source: str | bytes) -> Finding:
@@ -76,4 +90,7 @@ def _encoding(problem: Problem, source: str | bytes) -> Finding:
     if problem.line:
         encoding = one_line(problem.message).upper()
         return Finding("encoding", f"This line has bytes that are not valid {encoding}. {remedy}", problem.line)
+    if "invalid or missing" in problem.message:  # bad bytes where a coding line could be
+        line = 1 if "\ufffd" in data.partition(b"\n")[0].decode("utf-8", "replace") else 2
+        return Finding("encoding", f"This line has bytes that are not valid UTF-8. {remedy}", line)
     return Finding("encoding", f"Python cannot read the file's encoding ({one_line(problem.message)}). {remedy}")

@@ -42,7 +42,7 @@ def decode(text: bytes | msgspec.Raw) -> Any:
     """The value that `inside.encode` wrote. Anything else gives an `Opaque`; this never raises."""
     try:
         return _rebuild(msgspec.json.decode(text), 0)
-    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+    except (msgspec.DecodeError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         return Opaque("object", "<a value that could not be read>")
 
 

@@ -111,7 +111,8 @@ def _encode_rare(value: Any, kind: type, depth: int) -> str:
 def _record(value: Any, kind: type) -> list[object] | None:
     """The type name and state of library values that have no literal."""
     if kind is range:
-        return ["range", (value.start, value[-1] + 1, value.step) if value else (0, 0, 1)]
+        step = value.step if value[1:] else 1  # ranges with the same items get the same state
+        return ["range", (value.start, value[-1] + (1 if step > 0 else -1), step) if value else (0, 0, 1)]
     if _is(kind, "collections", "deque"):
         return ["deque", list(value)]
     for name in ("datetime", "date", "time", "timedelta"):

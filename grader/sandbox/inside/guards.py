@@ -28,7 +28,6 @@ HARMLESS_IN_SYS = frozenset(
 # A rule and the thing that broke it. The note outlives the exception, which a submission can catch.
 broken: list[tuple[str, str]] = []
 _refused_attributes: dict[str, str] = {}
-_refused_names: dict[str, str] = {}
 
 
 class Refused(Exception):
@@ -86,7 +85,7 @@ def _eval(source: Any, scope: dict[str, Any] | None = None, local: Any = None, /
 
 def _check_attributes(code: CodeType) -> None:
     for name in code.co_names:
-        if rule := _refused_attributes.get(name) or _refused_names.get(name):
+        if rule := _refused_attributes.get(name):
             refuse(rule, name)
     for inner in code.co_consts:
         if isinstance(inner, type(code)):
@@ -120,6 +119,5 @@ def student_builtins(forbid: list[str], strict: bool) -> dict[str, Any]:
         if name.startswith("."):
             _refused_attributes[name[1:]] = "forbidden"
         else:
-            _refused_names[name] = "forbidden"
             _GUARDED[name] = Stub("forbidden", name)
     return _GUARDED

@@ -34,11 +34,12 @@ class Policy(RestrictingNodeTransformer):
         self.modules: list[str] = []
         self.loops: list[list[int]] = []
         self._sys_names: set[str] = set()
-        self._in_try = 0
+        self._optional: set[ast.AST] = set()  # where an ImportError would be caught
 
     def visit(self, node: ast.AST) -> Any:
         # The stock visitors refuse or rewrite most of the language, so only those below are used.
-        return _VISITORS.get(type(node), Policy.node_contents_visit)(self, node)
+        # Skipping `node_contents_visit` saves a frame a level, which long sums and `elif` chains need.
+        return _VISITORS.get(type(node), ast.NodeTransformer.generic_visit)(self, node)
 
     def _leave(self, node: ast.AST) -> ast.AST:
         return node
@@ -48,10 +49,9 @@ class Policy(RestrictingNodeTransformer):
         return self.node_contents_visit(node)
 
     def _try(self, node: ast.Try) -> ast.AST:
-        self._in_try += bool(node.handlers)
-        self.node_contents_visit(node)
-        self._in_try -= bool(node.handlers)
-        return node
+        if any(map(_catches_import_error, node.handlers)):
+            self._optional.update(part for statement in node.body for part in ast.walk(statement))
+        return self.node_contents_visit(node)
 
     def _name(self, node: ast.Name) -> ast.AST:
         if node.id in self.names and isinstance(node.ctx, ast.Load):
@@ -62,7 +62,7 @@ class Policy(RestrictingNodeTransformer):
         self.node_contents_visit(node)
         owner = node.value.id if isinstance(node.value, ast.Name) else None
         if owner in self._sys_names and node.attr not in HARMLESS_IN_SYS:
-            self.sites.append(Site(node.lineno, "import", f"sys.{node.attr}"))
+            self.sites.append(Site(node.lineno, "import", f"sys.{node.attr}", owner))
         if node.attr == "random" and "numpy" in self.modules:
             self.modules.append("numpy.random")  # numpy loads it on first use, too late to be seeded
         if not (rule := self.attributes.get(node.attr)):
@@ -100,7 +100,9 @@ class Policy(RestrictingNodeTransformer):
         statements: list[ast.stmt] = []
         for alias in node.names:
             name, full = alias.asname or alias.name, f"{module}.{alias.name}"
-            if self._allows(full):
+            if self.attributes.get(alias.name) == "forbidden":  # another spelling of `module.name`
+                statements.append(_statement(f"{name} = _stub_('forbidden', '.{alias.name}')", node))
+            elif self._allows(full):
                 self.modules += [module, full]  # the name may be a submodule
                 statements.append(ast.copy_location(ast.ImportFrom(module, [alias], 0), node))
             elif module == "sys" and alias.name in HARMLESS_IN_SYS:
@@ -110,12 +112,17 @@ class Policy(RestrictingNodeTransformer):
         return statements
 
     def _refuse_import(self, node: ast.stmt, module: str, name: str) -> ast.stmt:
-        if self._in_try:  # the program has its own plan for a module that is missing
-            return _statement(f"raise ImportError('{module} is not allowed here')", node)
+        if node in self._optional:  # the program has its own plan for a module that is missing
+            return _statement(f"raise ModuleNotFoundError('{module} is not allowed here')", node)
         if name == "*":
             return _statement(f"_stub_('import', '{module}')()", node)
         self.sites.append(Site(node.lineno, "unused-import", module, name))
         return _statement(f"{name} = _stub_('import', '{module}')", node)
+
+
+def _catches_import_error(handler: ast.ExceptHandler) -> bool:
+    kinds = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
+    return not handler.type or any(isinstance(part, ast.Name) and part.id in kinds for part in ast.walk(handler.type))
 
 
 def _statement(code: str, place: ast.stmt) -> ast.stmt:

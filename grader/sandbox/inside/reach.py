@@ -46,9 +46,11 @@ def violations(statements: list[Statement], graded: list[str], given: list[str])
                     found.append(site._replace(rule="import"))
             elif index not in live or site.what in members:
                 continue
-            elif site.name is None or (site.name in names[index].reads and site.name not in own):
-                found.append(site._replace(line=names[index].reads.get(site.name or "", site.line)))
-    return found
+            elif site.name is None or (site.rule == "import" and site.name in names[index].reads):
+                found.append(site)
+            elif site.name in names[index].reads and site.name not in own:
+                found.append(site._replace(line=names[index].reads[site.name]))
+    return list(dict.fromkeys(found))
 
 
 def _reads(node: ast.AST, name: str | None) -> bool:
@@ -59,7 +61,11 @@ def _members(statement: ast.stmt) -> Iterator[str]:
     """The attribute names that the student defines, whose uses are left to the run-time guard."""
     for node in ast.walk(statement):
         if isinstance(node, ast.ClassDef):
-            yield from (item.name for item in node.body if isinstance(item, _DEFINITIONS))
+            for item in node.body:
+                if isinstance(item, _DEFINITIONS):
+                    yield item.name
+                else:
+                    yield from (n.id for n in ast.walk(item) if isinstance(n, ast.Name) and type(n.ctx) is ast.Store)
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield node.attr
 
