@@ -34,6 +34,13 @@ class Feedback(Struct, frozen=True):
     note: bool = False  # worth knowing, but it cost no marks
 
 
+class Hint(Struct, frozen=True):
+    """One rung of the hint ladder."""
+
+    title: str
+    feedback: Feedback
+
+
 class CaseResult(Struct, frozen=True):
     label: str
     hidden: bool

@@ -10,7 +10,15 @@ from grader import __version__
 from grader.errors import GradeError, GraderFault
 from grader.text import clean
 
-_HOMES = {"list": "browse", "show": "browse", "start": "browse", "submit": "submit", "doctor": "doctor"}
+_HOMES = {
+    "list": "browse",
+    "show": "browse",
+    "start": "browse",
+    "submit": "submit",
+    "answer": "answer",
+    "hint": "hint",
+    "doctor": "doctor",
+}
 
 
 class _Commands(click.Group):

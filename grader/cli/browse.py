@@ -8,7 +8,7 @@ import click
 
 from grader.cli.common import course_option, json_option, width
 from grader.errors import CourseError, GradeError
-from grader.text import clean, count, one_line
+from grader.text import clean, one_line
 
 
 @click.command("list")
@@ -18,15 +18,11 @@ def list_command(folder: str | None, as_json: bool) -> None:
     """List the exercises."""
     from grader.course.loading import Course
 
-    course, problems, lesson = Course(folder), [], None
+    course, lesson = Course(folder), None
+    usable, problems = course.survey()
     column = max(map(len, course.ids))
-    for id in course.ids:
-        try:
-            exercise = course[id]
-        except CourseError as error:
-            problems.append(str(error))
-            continue
-        spec = exercise.spec
+    for exercise in usable:
+        id, spec = exercise.id, exercise.spec
         if as_json:
             click.echo(json.dumps({"id": id, "kind": spec.kind}))
             continue
@@ -35,7 +31,7 @@ def list_command(folder: str | None, as_json: bool) -> None:
             click.secho(one_line(lesson.name), bold=True)
         click.echo(one_line(f"  {id:{column}}  {spec.kind:8}  {spec.points:3g} points  {spec.title}".rstrip()))
     if problems:
-        raise CourseError("\n".join(problems))
+        raise CourseError("\n".join(map(str, problems)))
 
 
 @click.command("show")
@@ -44,6 +40,7 @@ def list_command(folder: str | None, as_json: bool) -> None:
 @course_option
 def show_command(id: str, lesson: bool, folder: str | None) -> None:
     """Show an exercise's task and examples."""
+    from grader.course.exercise import CodeExercise
     from grader.course.loading import Course
     from grader.feedback.task import task_text
 
@@ -55,8 +52,8 @@ def show_command(id: str, lesson: bool, folder: str | None) -> None:
         return
     click.secho(one_line(f"{exercise.title} ({id}, {exercise.spec.points:g} points)"), bold=True)
     click.echo("\n" + task_text(exercise, width()))
-    hidden = sum(case.hidden for case in exercise.spec.cases)
-    click.echo(f"\nIt has {count(hidden, 'hidden case')}. Begin with `grade start {id}`.")
+    coded = isinstance(exercise, CodeExercise)
+    click.echo(f"\nBegin with `grade start {id}`." if coded else f"\nAnswer with `grade answer {id}`.")
 
 
 @click.command("start")
@@ -64,10 +61,13 @@ def show_command(id: str, lesson: bool, folder: str | None) -> None:
 @course_option
 def start_command(id: str, folder: str | None) -> None:
     """Write an exercise's starter file, ID.py. An existing file is left alone."""
+    from grader.course.exercise import CodeExercise
     from grader.course.loading import Course
     from grader.feedback.task import task_text
 
     exercise, path = Course(folder)[id], Path(f"{id}.py")
+    if not isinstance(exercise, CodeExercise):
+        raise GradeError(f"`{id}` needs no file. Answer it with `grade answer {id}`.")
     task = textwrap.indent(task_text(exercise, 86), "# ", lambda _: True).replace("# \n", "#\n")
     try:
         with path.open("x", encoding="utf-8") as file:

@@ -15,6 +15,10 @@ from grader.sandbox.pool import MAX_SOURCE, Sandbox
 if TYPE_CHECKING:
     from grader.judge.grading import Grader
 
+exercise_option = click.option(
+    "--exercise", metavar="ID", help="Default: it follows from the file's name or functions."
+)
+
 
 @contextmanager
 def own_grader(folder: str | None) -> Iterator["Grader"]:
@@ -38,7 +42,7 @@ def read_submission(file: Path) -> bytes:
 
 @click.command("submit")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--exercise", metavar="ID", help="Default: it follows from the file's name or functions.")
+@exercise_option
 @course_option
 @json_option
 def submit_command(file: Path, exercise: str | None, folder: str | None, as_json: bool) -> None:

@@ -1,54 +1,87 @@
 """One exercise: its spec, with the solution and the lesson that belong to it."""
 
+import ast
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 
+from grader.course import spoilers
+from grader.course.fields import Model, Spec
 from grader.course.lessons import Lesson
 from grader.course.reading import read_spec
 from grader.course.solutions import Solution, starter_for
+from grader.course.specs import FunctionSpec
 from grader.errors import CourseError, did_you_mean
 from grader.result import Passage
 
 
-class Exercise:
+def load_exercise(path: Path, solution_path: Path, lesson: Lesson | None) -> "Exercise":
     """Loading checks everything that can be checked without running the author's code."""
+    spec = read_spec(path)
+    if isinstance(spec, FunctionSpec):
+        return CodeExercise(path, spec, lesson, solution_path)
+    return Exercise(path, spec, lesson)
 
-    def __init__(self, path: Path, solution_path: Path, lesson: Lesson | None) -> None:
+
+class Exercise:
+    def __init__(self, path: Path, spec: Spec, lesson: Lesson | None) -> None:
         self.id = path.stem
-        self.path = path
-        self.spec = read_spec(path)
-        self.lesson = lesson
-        self.solution_path = solution_path
-        self.solution = Solution(solution_path) if solution_path.exists() else None
-        self._passages: dict[str, Passage] = {}
-        self._tie("passage", self.spec.passage)
-        for number, mistake in enumerate(self.spec.mistakes, 1):
-            self._tie(f"mistakes[{number}].passage", mistake.passage)
-        self._check_solution()
+        self.path, self.spec, self.lesson = path, spec, lesson
+        self._passages: dict[tuple[str | None, str], Passage | None] = {}
+        for field, phrase in ties(spec):
+            if lesson is None:
+                raise self.fault(field, "there is no lesson to quote; put a lesson.md or lesson.txt beside the spec")
+            try:
+                lesson.find(phrase)
+            except ValueError as error:
+                raise self.fault(field, str(error)) from None
 
     @property
     def title(self) -> str:
         return self.spec.title or self.id
 
-    @property
-    def starter(self) -> str:
-        return self.spec.starter or starter_for(self.spec.functions, self.solution)
-
-    def passage(self, phrase: str | None = None) -> Passage | None:
-        """The passage tied to `phrase`, or else to the exercise."""
-        return self._passages.get(phrase or self.spec.passage or "")
-
     def fault(self, field: str, problem: str) -> CourseError:
         return CourseError(f"{self.path}: `{field}`: {problem}.")
 
-    def _tie(self, field: str, phrase: str | None) -> None:
-        if phrase is None:
-            return
+    def passage(self, tie: str | None = None, about: str = "") -> Passage | None:
+        """The passage tied to a hint; else the best one `about` it; else the exercise's own."""
+        if (tie, about) not in self._passages:
+            self._passages[tie, about] = self._choose(tie, about)
+        return self._passages[tie, about]
+
+    def _choose(self, tie: str | None, about: str) -> Passage | None:
         if self.lesson is None:
-            raise self.fault(field, "there is no lesson to quote; put a lesson.md or lesson.txt beside the spec")
-        try:
-            self._passages[phrase] = self.lesson.passage(phrase)
-        except ValueError as error:
-            raise self.fault(field, str(error)) from None
+            return None
+        for phrase in filter(None, [tie, self.spec.passage]):
+            if passage := self.lesson.quote(*self.lesson.find(phrase), self.spoils):
+                return passage
+        from grader.course.search import search
+
+        return search(self.lesson, f"{self.id} {self.spec.title}", f"{about} {self.spec.prompt}", self.spoils)
+
+    @cached_property
+    def spoils(self) -> Callable[[str], bool]:
+        """Whether a sentence gives the answer away."""
+        return spoilers.of_question(self.spec)
+
+
+class CodeExercise(Exercise):
+    spec: FunctionSpec
+
+    def __init__(self, path: Path, spec: FunctionSpec, lesson: Lesson | None, solution_path: Path) -> None:
+        super().__init__(path, spec, lesson)
+        self.solution_path = solution_path
+        self.solution = Solution(solution_path) if solution_path.exists() else None
+        self._check_solution()
+
+    @cached_property
+    def starter(self) -> str:
+        return self.spec.starter or starter_for(self.spec.functions, self.solution)
+
+    @cached_property
+    def spoils(self) -> Callable[[str], bool]:
+        definitions = self.solution.code_of(self.spec.functions) if self.solution else []
+        return spoilers.of_code([ast.unparse(statement) for node in definitions for statement in node.body])
 
     def _check_solution(self) -> None:
         spec, solution, path = self.spec, self.solution, self.solution_path
@@ -57,10 +90,22 @@ class Exercise:
                 if case.expect is None and not case.raises:
                     raise self.fault(f"cases[{number}].expect", f"it is missing; add it, or write the solution {path}")
         defined = solution.definitions if solution else {}
-        if spec.checker and spec.checker not in defined:
-            remedy = did_you_mean(spec.checker, defined).rstrip("?") or " Define it there"
-            raise self.fault("checker", f"{path} has no function `{spec.checker}`.{remedy}")
+        for field, name in (("checker", spec.checker), ("generator", spec.generator)):
+            if name and name not in defined:
+                remedy = did_you_mean(name, defined).rstrip("?") or " Define it there"
+                raise self.fault(field, f"{path} has no function `{name}`.{remedy}")
         for number, mistake in enumerate(spec.mistakes, 1):
             if not (solution and solution.forms(mistake)):
                 name = "mistake_" + mistake.id.replace("-", "_")
                 raise self.fault(f"mistakes[{number}].id", f"it has no code; define `{name}` in {path}")
+
+
+def ties(model: Model, place: str = "") -> Iterator[tuple[str, str]]:
+    """Each `passage` in a spec, with the name of its field."""
+    for name, value in vars(model).items():
+        if name == "passage" and value:
+            yield place + name, value
+        elif isinstance(value, list):
+            for number, item in enumerate(value, 1):
+                if isinstance(item, Model):
+                    yield from ties(item, f"{place}{name}[{number}].")

@@ -6,11 +6,19 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from grader.course.specs import KINDS, Spec
+from grader.course.fields import Spec
+from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
+from grader.course.specs import FunctionSpec
 from grader.errors import CourseError, did_you_mean
 
 M = TypeVar("M", bound=BaseModel)
 _MAX_PROBLEMS = 8
+KINDS: dict[str, type[Spec]] = {
+    "function": FunctionSpec,
+    "answer": AnswerSpec,
+    "choice": ChoiceSpec,
+    "output": OutputSpec,
+}
 
 
 def read_text(path: Path) -> str:

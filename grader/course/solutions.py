@@ -5,14 +5,15 @@ import contextlib
 import copy
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from grader.course.fields import parse
 from grader.course.reading import read_text
-from grader.course.specs import Mistake, parse
+from grader.course.specs import Mistake
 from grader.errors import CourseError
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -32,6 +33,9 @@ class Solution:
         """The names of the functions that make this mistake."""
         stem = "mistake_" + mistake.id.replace("-", "_")
         return [name for name in self.definitions if name == stem or name.startswith(stem + "__")]
+
+    def code_of(self, names: list[str]) -> list[Definition]:
+        return reachable(self.definitions, names)
 
     def stand_in(self, form: str, target: str) -> ast.Module:
         """Code that puts the function `form` in the place of `target`, run after the solution itself.
@@ -62,6 +66,18 @@ class Solution:
         module = ModuleType(f"grader.solution.{self.path.stem}")
         sys.modules[module.__name__] = module  # dataclasses look their module up
         return module
+
+
+def reachable(definitions: Mapping[str, Definition], names: list[str]) -> list[Definition]:
+    """The definitions of `names`, and of the helpers that they use."""
+    found: dict[str, Definition] = {}
+    wanted = names[::-1]
+    while wanted:
+        if (name := wanted.pop()) in definitions and name not in found:
+            found[name] = definitions[name]
+            if len(found) < len(definitions):
+                wanted += [node.id for node in ast.walk(found[name]) if isinstance(node, ast.Name)]
+    return list(found.values())
 
 
 def starter_for(names: list[str], solution: Solution | None) -> str:

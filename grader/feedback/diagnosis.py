@@ -5,38 +5,75 @@ from grader.feedback.finding import Finding
 from grader.feedback.leftovers import leftovers
 from grader.feedback.limits import broken_rule, stopped
 from grader.feedback.mistakes import known_mistake
-from grader.feedback.showing import example, outcome
-from grader.feedback.unreadable import unreadable
+from grader.feedback.showing import example
 from grader.result import CaseResult, Feedback
-from grader.text import count, listing, one_line
+from grader.text import clean, count, listing, one_line, shorten
+
+_MOST = 3
 
 
 def diagnose(evidence: Evidence, cases: list[CaseResult]) -> list[Feedback]:
-    failed = [case for case in cases if case.verdict != "passed"]
-    findings = (_causes(evidence) or [_hidden_only(failed)] if failed else []) + leftovers(evidence)
-    return [_dress(finding, evidence) for finding in findings]
+    return [dress(finding, evidence) for finding in causes(evidence, cases) + leftovers(evidence)]
 
 
-def _causes(evidence: Evidence) -> list[Finding]:
-    compiled = evidence.compiled
+def causes(evidence: Evidence, cases: list[CaseResult]) -> list[Finding]:
+    """Empty if every case passed."""
+    compiled, failed = evidence.compiled, [case for case in cases if case.verdict != "passed"]
+    if not failed:
+        return []
     if compiled.problem:
+        from grader.feedback.unreadable import unreadable
+
         return [unreadable(compiled.problem, evidence)]
     if compiled.violations:
-        return [broken_rule(site.rule, site.what, site.line) for site in compiled.violations[:3]]
-    if missing := [f"`{name}`" for name in evidence.exercise.spec.functions if name in evidence.missing]:
-        return [Finding("missing-function", f"The file does not define {listing(missing)}.")]
-    if not evidence.failures:
-        return []
-    stops = filter(None, (stopped(trial, evidence) for trial in evidence.failures))
-    return [next(stops, None) or known_mistake(evidence) or _plain(evidence.failures[0])]
+        return [broken_rule(site.rule, site.what, site.line) for site in compiled.violations[:_MOST]]
+    try:
+        found = _from_trials(evidence)
+        # The practice inputs cost a process, so they run only when the visible cases leave the cause in doubt.
+        if (not found or found[0].doubtful) and evidence.add_practice():
+            found = _from_trials(evidence)
+        if not found:
+            from grader.feedback.slips import without_a_run
+
+            found = [*without_a_run(evidence), _hidden_only(failed)]
+    except RecursionError:  # code too deeply nested to analyse still gets its grade
+        found = [Finding("wrong-value", "The result is not the one wanted.", None, next(iter(evidence.failures), None))]
+    return found[:_MOST]
 
 
-def _plain(trial: Trial) -> Finding:
-    if trial.reply.error:
-        return Finding("exception", f"The call {outcome(trial.reply)}.", trial.reply.error.line or None, trial)
-    if trial.reply.changed:
-        return Finding("changes-arguments", "The function changes its arguments. Work on a copy.", None, trial)
-    return Finding("wrong-value", "The result is not the one wanted.", None, trial)
+def _from_trials(evidence: Evidence) -> list[Finding]:
+    failures = evidence.failures
+    if not evidence.missing:
+        if not failures:
+            return []
+        if stop := next(filter(None, (stopped(trial, evidence) for trial in failures)), None):
+            return [stop]
+        if mistake := known_mistake(evidence):
+            return [mistake]
+    from grader.feedback.unwritten import missing_functions, unwritten
+
+    found = missing_functions(evidence)
+    by_function: dict[str, list[Trial]] = {trial.probe.function: [] for trial in failures}
+    for trial in evidence.trials:
+        if trial.probe.function in by_function and trial.reply.kind != "skipped":
+            by_function[trial.probe.function].append(trial)
+    for function, trials in by_function.items():
+        if function not in evidence.missing and (function or not evidence.missing):
+            found += unwritten(function, trials, evidence) or _of_one_function(trials, evidence)
+    # A helper's fault shows in each function that uses it.
+    return list({(item.id, item.line or item.message): item for item in found[::-1]}.values())[::-1]
+
+
+def _of_one_function(trials: list[Trial], evidence: Evidence) -> list[Finding]:
+    from grader.feedback.behaviour import wrong_results
+    from grader.feedback.exceptions import raised
+
+    failures = [trial for trial in trials if not trial.passed]
+    if stop := next(filter(None, (stopped(trial, evidence) for trial in failures)), None):
+        return [stop]
+    found = [*raised(trials, evidence), *wrong_results(trials, evidence)]
+    found.sort(key=lambda item: trials.index(item.trial) if item.trial else 0)
+    return [item for item in found if item.id != "wrong-value"] or found
 
 
 def _hidden_only(failed: list[CaseResult]) -> Finding:
@@ -47,14 +84,17 @@ def _hidden_only(failed: list[CaseResult]) -> Finding:
     return Finding("wrong-value", f"The result is wrong on {count(len(failed), 'hidden case')}: {labels}.")
 
 
-def _dress(finding: Finding, evidence: Evidence) -> Feedback:
-    code = evidence.code_at(finding.line)
-    about_the_task = finding.trial is not None or finding.id == "wrong-value"
+def dress(finding: Finding, evidence: Evidence) -> Feedback:
+    code, mistake, passage = evidence.code_at(finding.line), finding.mistake, None
+    if mistake:
+        passage = evidence.exercise.passage(mistake.passage, mistake.message)
+    elif finding.trial or finding.id == "wrong-value":
+        passage = evidence.exercise.passage(None, finding.trial.probe.function if finding.trial else "")
     return Feedback(
         finding.id,
-        finding.message,
+        finding.message if mistake else clean(shorten(finding.message, 600)),
         finding.line or None,
-        evidence.exercise.passage(finding.passage) if about_the_task else None,
+        passage,
         example(finding.trial, evidence) if finding.trial else None,
         one_line(code.strip(), 100) if code else None,
         finding.note,

@@ -7,7 +7,8 @@ from functools import cached_property
 from importlib.util import decode_source
 from typing import Any
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import CodeExercise
+from grader.course.solutions import Definition, reachable
 from grader.course.specs import Mistake
 from grader.sandbox.replies import Compiled, Reply
 
@@ -27,7 +28,7 @@ class Probe:
     verdicts: dict[bytes, bool] = field(default_factory=dict)  # of replies seen before
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """What a submission did with a probe."""
 
@@ -42,7 +43,7 @@ class Trial:
 
 @dataclass
 class Evidence:
-    exercise: Exercise
+    exercise: CodeExercise
     source: str | bytes
     compiled: Compiled
     same: Callable[[Any, Any], bool]
@@ -51,10 +52,16 @@ class Evidence:
     trials: list[Trial] = field(default_factory=list)
     notes: list[Reply] = field(default_factory=list)  # from top-level statements
     missing: tuple[str, ...] = ()
+    practice: Callable[[], list[Trial]] = list  # runs the practice inputs, in a process that has seen no hidden one
 
-    @cached_property
+    @property
     def failures(self) -> list[Trial]:
-        return [trial for trial in self.trials if not trial.passed]
+        return [trial for trial in self.trials if not trial.passed and trial.reply.kind != "skipped"]
+
+    def add_practice(self) -> bool:
+        trials, self.practice = self.practice(), list
+        self.trials += trials
+        return bool(trials)
 
     @cached_property
     def text(self) -> str:
@@ -70,11 +77,28 @@ class Evidence:
         """Safe to build here: the compiler has already parsed this text within its limits."""
         import warnings
 
+        if self.compiled.problem:
+            return ast.Module([], [])
         with warnings.catch_warnings(action="ignore"):
             try:
                 return ast.parse(self.text)
             except (RecursionError, MemoryError):
                 return ast.Module([], [])
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        return {node.name: node for node in self.tree.body if isinstance(node, Definition)}
+
+    def code_of(self, names: list[str]) -> list[Definition]:
+        return reachable(self.definitions, names)
+
+    def parameter(self, probe: Probe, index: int) -> str:
+        """The student's own name for an argument."""
+        node = self.definitions.get(probe.function)
+        names = (
+            [item.arg for item in node.args.posonlyargs + node.args.args] if isinstance(node, ast.FunctionDef) else []
+        )
+        return f"`{names[index]}`" if index < len(names) else f"argument {index + 1}"
 
     def code_at(self, line: int | None) -> str | None:
         lines = self.text.split("\n", line or 0)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grader.course.specs import Mistake
 from grader.feedback.evidence import Trial
 
 
@@ -10,5 +11,6 @@ class Finding(NamedTuple):
     message: str
     line: int | None = None
     trial: Trial | None = None  # the call that shows it
-    passage: str | None = None  # the author's tie to the lesson
+    mistake: Mistake | None = None  # the author's, with its passage and hints
     note: bool = False
+    doubtful: bool = False  # more inputs could confirm it or show a better cause

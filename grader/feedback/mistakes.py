@@ -16,7 +16,7 @@ def known_mistake(evidence: Evidence) -> Finding | None:
         errors: list[Trial] = []
         forgiven = 0
         for ours, other in zip(evidence.trials, theirs, strict=True):
-            if ours.passed and other.passed:
+            if (ours.passed and other.passed) or ours.reply.kind == "skipped":
                 continue
             if _alike(ours, other, evidence):
                 (shown if ours.reply.kind == "value" else errors).append(ours)
@@ -28,9 +28,9 @@ def known_mistake(evidence: Evidence) -> Finding | None:
             # Any slip can raise, so exceptions alone identify a mistake only if other calls go well.
             by_errors = errors and any(trial.passed for trial in evidence.trials)
             if (len(shown) > 1 or (not forgiven and (shown or by_errors))) and (not best or forgiven < best[0]):
-                trial = (shown or errors)[0]
+                trial = next(trial for trial in evidence.trials if trial in shown or trial in errors)
                 line = trial.reply.error.line if trial.reply.error else None
-                best = forgiven, Finding(mistake.id, mistake.message, line or None, trial, mistake.passage)
+                best = forgiven, Finding(mistake.id, mistake.message, line or None, trial, mistake)
                 if not forgiven:
                     break
     return best[1] if best else None

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable
 
-from grader.result import Example, Feedback, Passage, Result
+from grader.result import Example, Feedback, Hint, Passage, Result
 from grader.text import clean, count, listing, one_line
 
 Style = Callable[..., str]
@@ -40,6 +40,14 @@ def render(result: Result, width: int = 80, style: Style = _unstyled) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
+def render_hint(hint: Hint, width: int = 80, style: Style = _unstyled) -> str:
+    item = hint.feedback
+    blocks = [example_lines(item.example, width)] if item.example else []
+    blocks.append(wrap(item.message, width) + code_lines(item, style))
+    blocks += [passage_lines(item.lesson, width, style)] if item.lesson else []
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
 def _headline(result: Result, style: Style) -> str:
     name = one_line(result.file or result.exercise)
     if result.score is None:
@@ -47,7 +55,9 @@ def _headline(result: Result, style: Style) -> str:
     marks = f"{result.status}, {result.score:g} / {result.max_score:g}"
     passed = sum(case.verdict == "passed" for case in result.cases)
     colour = "green" if result.status == "passed" else "red"
-    return f"{name}: {style(marks, fg=colour, bold=True)} ({passed} of {count(len(result.cases), 'case')} passed)"
+    noun = "part" if result.cases and result.cases[0].label == "part 1" else "case"
+    tally = f" ({passed} of {count(len(result.cases), noun)} passed)" if len(result.cases) > 1 else ""
+    return f"{name}: {style(marks, fg=colour, bold=True)}{tally}"
 
 
 def example_lines(example: Example, width: int) -> list[str]:

@@ -1,8 +1,12 @@
 """An exercise as a student reads it before starting."""
 
 import re
+import string
+import textwrap
 
 from grader.course.exercise import Exercise
+from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
+from grader.course.specs import FunctionSpec
 from grader.feedback.render import wrap
 from grader.sandbox.rules import DEFAULT_IMPORTS
 from grader.text import clean, one_line
@@ -11,7 +15,22 @@ from grader.text import clean, one_line
 def task_text(exercise: Exercise, width: int) -> str:
     spec = exercise.spec
     blocks = [_reflow(block, width) for block in spec.prompt.strip().split("\n\n")]
-    examples = []
+    if isinstance(spec, FunctionSpec):
+        blocks += _examples_and_rules(spec, width)
+    elif isinstance(spec, OutputSpec):
+        blocks.append(textwrap.indent(clean(spec.code.strip()), "    "))
+    elif isinstance(spec, ChoiceSpec):
+        rows = zip(string.ascii_lowercase, spec.options, strict=False)
+        blocks.append("\n".join(line for key, row in rows for line in wrap(row.text, width, "     ", f"  {key}) ")))
+        blocks += ["Choose all that apply."] * spec.several
+    elif isinstance(spec, AnswerSpec):
+        parts = [(number, part.prompt) for number, part in enumerate(spec.parts, 1) if part.prompt]
+        blocks.append("\n".join(line for n, text in parts for line in wrap(text, width, "     ", f"  {n}. ")))
+    return "\n\n".join(filter(None, blocks))
+
+
+def _examples_and_rules(spec: FunctionSpec, width: int) -> list[str]:
+    blocks, examples = [], []
     for case in [case for case in spec.cases if not case.hidden][:6]:
         outcome = f"  raises {case.raises}" if case.raises else f"  ->  {case.expect}" if case.expect else ""
         examples.append("  " + one_line(case.call.replace("\n", "; ") + outcome))
@@ -26,7 +45,7 @@ def task_text(exercise: Exercise, width: int) -> str:
         rules.append("Leave the arguments unchanged.")
     if rules:
         blocks.append("\n".join(wrap(" ".join(rules), width)))
-    return "\n\n".join(blocks)
+    return blocks
 
 
 def _reflow(block: str, width: int) -> str:

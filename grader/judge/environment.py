@@ -3,8 +3,8 @@
 import ast
 from importlib.util import find_spec
 
-from grader.course.exercise import Exercise
-from grader.course.specs import parse
+from grader.course.exercise import CodeExercise
+from grader.course.fields import parse
 from grader.errors import GraderFault
 from grader.sandbox import trusted
 from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
@@ -13,7 +13,7 @@ _WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "
 _INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
 
 
-def environment_for(exercise: Exercise, calls: list[ast.Module]) -> Environment:
+def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environment:
     spec, setup = exercise.spec, parse(exercise.spec.setup)
     setup_names = _bound_by(setup)
     nodes = [node for call in calls for node in ast.walk(call)]

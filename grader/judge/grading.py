@@ -4,17 +4,15 @@ import logging
 import threading
 from typing import Self
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import CodeExercise, Exercise
 from grader.course.loading import Course
 from grader.course.locating import private_folders
+from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
 from grader.errors import GradeError, GraderFault
-from grader.feedback.diagnosis import diagnose
-from grader.feedback.evidence import Evidence
 from grader.judge.key import Key
 from grader.judge.scoring import number
-from grader.result import Feedback, Result, Status
+from grader.result import Feedback, Hint, Result, Status
 from grader.sandbox.pool import Sandbox
-from grader.sandbox.replies import CRASHED
 
 log = logging.getLogger("grader")
 log.addHandler(logging.NullHandler())
@@ -46,13 +44,13 @@ class Grader:
             self.sandbox.close()
 
     def grade(self, source: str | bytes, exercise: str | None = None, file: str | None = None) -> Result:
-        """Grade Python source; bytes are read as Python reads a file.
+        """Grade Python source, or a typed answer with one value a line. Bytes are read as Python reads a file.
 
         Without `exercise`, it follows from the name `file` or the functions defined. Raises GradeError for
         an unknown exercise or a bad course. A fault of the grader gives the status "error" and no score.
         """
         with self._turn:
-            chosen = self.course[exercise] if exercise else self.course.match(file or "the file", source)
+            chosen = self._exercise(source, exercise, file)
             for _ in range(2):  # a sandbox process may have been killed since the last use
                 try:
                     return self._grade(source, chosen, file)
@@ -69,32 +67,42 @@ class Grader:
             points = number(chosen.spec.points)
             return Result(file, chosen.id, "error", None, points, self.sandbox.isolation, [feedback])
 
+    def hints(self, source: str | bytes, exercise: str | None = None, file: str | None = None) -> list[Hint]:
+        """The hint ladder, least concrete first; empty if the code passes. This may take a few seconds."""
+        with self._turn:
+            return self.key(self._exercise(source, exercise, file)).hints(source)
+
     def key(self, exercise: Exercise) -> Key:
         if exercise.id not in self._keys:
-            self._keys[exercise.id] = Key(exercise, self.sandbox)
+            self._keys[exercise.id] = _make_key(exercise, self.sandbox)
         return self._keys[exercise.id]
+
+    def _exercise(self, source: str | bytes, id: str | None, file: str | None) -> Exercise:
+        return self.course[id] if id else self.course.match(file or "the file", source)
 
     def _grade(self, source: str | bytes, exercise: Exercise, file: str | None) -> Result:
         key = self.key(exercise)
-        compiled = self.sandbox.compile(source, key.environment.rules)
-        evidence = Evidence(exercise, source, compiled, key.comparison.same, key.mistakes)
-        replies = dict.fromkeys(key.probes, CRASHED)
-        if not (compiled.problem or compiled.violations):
-            with self.sandbox.run(compiled, key.environment, key.watch) as run:
-                visible = run.call([probe.code for probe in key.visible])
-                # From here on the submission knows hidden inputs, so only verdicts are taken from it.
-                hidden = run.call([probe.code for probe in key.hidden])
-            replies.update(zip(key.visible + key.hidden, visible + hidden, strict=True))
-            evidence.trials, evidence.notes, evidence.missing = (
-                key.trials(key.visible, visible),
-                run.notes,
-                run.missing,
-            )
-        passed = [key.passes(probe, reply) for probe, reply in replies.items()]
-        cases = [
-            results["passed" if ok else "timeout" if reply.kind in ("timeout", "skipped") else "failed"]
-            for results, ok, reply in zip(key.case_results, passed, replies.values(), strict=True)
-        ]
+        cases, feedback = key.mark(source)
+        passed = [case.verdict == "passed" for case in cases]
         status: Status = "passed" if all(passed) else "failed"
-        score, feedback = key.scale.score(passed), diagnose(evidence, cases)
+        score = key.scale.score(passed)
         return Result(file, exercise.id, status, score, key.scale.full, self.sandbox.isolation, feedback, cases)
+
+
+def _make_key(exercise: Exercise, sandbox: Sandbox) -> Key:
+    """Each kind's code is imported only when it is needed."""
+    spec = exercise.spec
+    if isinstance(exercise, CodeExercise):
+        from grader.judge.functions import FunctionKey
+
+        return FunctionKey(exercise, sandbox)
+    if isinstance(spec, AnswerSpec):
+        from grader.judge.answers import AnswerKey
+
+        return AnswerKey(exercise, spec)
+    from grader.judge.typed import ChoiceKey, OutputKey
+
+    if isinstance(spec, ChoiceSpec):
+        return ChoiceKey(exercise, spec)
+    assert isinstance(spec, OutputSpec)
+    return OutputKey(exercise, spec, sandbox)

@@ -1,137 +1,25 @@
-"""The answer key of a function exercise: what each case should give, worked out once."""
+"""What the answer key of every kind of exercise can do."""
 
-import ast
-import copy
-from collections.abc import Callable
-from typing import Any
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
-from grader.course.exercise import Exercise
-from grader.course.solutions import starter_for
-from grader.course.specs import Case, Mistake, literal, parse
-from grader.errors import CourseError, GraderFault
-from grader.feedback.evidence import Probe, Trial
-from grader.feedback.showing import outcome
-from grader.judge.compare import Comparison
-from grader.judge.environment import environment_for
+from grader.errors import GradeError
 from grader.judge.scoring import Scale
-from grader.result import CaseResult, Verdict
-from grader.sandbox import trusted
-from grader.sandbox.pool import Sandbox
-from grader.sandbox.replies import Reply
-from grader.sandbox.run import SetupFailed
-from grader.sandbox.values import decode, find_opaque
-
-_REMEMBERED = 64, 1024  # how many replies to one case keep their verdict, and their greatest length
-_VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "timeout")
+from grader.result import CaseResult, Feedback, Hint
 
 
-class Key:
-    def __init__(self, exercise: Exercise, sandbox: Sandbox) -> None:
-        self.exercise, self._sandbox = exercise, sandbox
-        spec, solution = exercise.spec, exercise.solution
-        self.cases = spec.cases
-        self.comparison = Comparison(spec.tolerance, spec.absolute_tolerance, spec.strict_types)
-        self.scale = Scale(spec.points, [case.weight for case in self.cases])
-        self.watch = "changes" if spec.keep_arguments else ""
-        self._checker: Callable[..., Any] | None = None
-        if solution and spec.checker:
-            self._checker = solution.function(spec.checker, spec.setup)
-        self._reference = solution.tree if solution else parse(starter_for(spec.functions, None))
-        trees = [ast.parse(case.call) for case in self.cases]
-        self.environment = environment_for(exercise, trees)
-        self.probes = self._work_out(self.cases, trees)
-        self.visible = [probe for probe, case in zip(self.probes, self.cases, strict=True) if not case.hidden]
-        self.hidden = [probe for probe, case in zip(self.probes, self.cases, strict=True) if case.hidden]
-        self.case_results = [
-            {verdict: CaseResult(case.label or f"case {number}", case.hidden, verdict) for verdict in _VERDICTS}
-            for number, case in enumerate(self.cases, 1)
-        ]
-        self._mistakes: dict[tuple[Probe, ...], list[tuple[Mistake, list[Trial]]]] = {}
+class Marking(NamedTuple):
+    cases: list[CaseResult]
+    feedback: list[Feedback]
 
-    def passes(self, probe: Probe, reply: Reply) -> bool:
-        if probe.raises:
-            return reply.kind == "raised" and reply.error is not None and probe.raises in reply.error.kinds
-        if reply.kind != "value" or reply.changed:
-            return False
-        raw = bytes(reply.value)
-        verdict = probe.verdicts.get(raw)
-        if verdict is None:
-            got = decode(raw)
-            verdict = self._check(probe, got) if self._checker else self.comparison.same(got, probe.want)
-            if len(probe.verdicts) < _REMEMBERED[0] and len(raw) <= _REMEMBERED[1]:
-                probe.verdicts[raw] = verdict
-        return verdict
 
-    def trials(self, probes: list[Probe], replies: list[Reply]) -> list[Trial]:
-        return [Trial(probe, reply, self.passes(probe, reply)) for probe, reply in zip(probes, replies, strict=True)]
+class Key(ABC):
+    """It is worked out once for an exercise, and then marks any number of submissions."""
 
-    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
-        """How each form of each known mistake does. They run when a submission first needs them."""
-        if tuple(probes) not in self._mistakes:
-            found, solution = [], self.exercise.solution
-            for mistake in self.exercise.spec.mistakes:
-                assert solution
-                for form in solution.forms(mistake):
-                    stand_in = solution.stand_in(form, mistake.replaces or self.exercise.spec.functions[0])
-                    replies = self._run([probe.code for probe in probes], self.watch, stand_in)
-                    found.append((mistake, self.trials(probes, replies)))
-            self._mistakes[tuple(probes)] = found
-        return self._mistakes[tuple(probes)]
+    scale: Scale
 
-    def _check(self, probe: Probe, got: Any) -> bool:
-        assert self._checker
-        want, args, kwargs = copy.deepcopy((probe.want, probe.args, probe.kwargs))
-        odd = got is None or find_opaque(got) is not None
-        try:
-            verdict = self._checker(got, want, *args, **kwargs)
-        except AssertionError:
-            return False
-        except (Exception, SystemExit) as error:
-            if odd:
-                return False
-            # The exception's text could hold a hidden input, and a student may read this.
-            raise GraderFault(f"The checker of `{self.exercise.id}` raised {type(error).__name__}.") from error
-        if type(verdict).__name__ not in ("bool", "bool_"):
-            raise GraderFault(f"The checker of `{self.exercise.id}` must return True or False.")
-        return bool(verdict)
+    @abstractmethod
+    def mark(self, source: str | bytes) -> Marking: ...
 
-    def _run(self, calls: list[bytes], watch: str, *after: ast.Module) -> list[Reply]:
-        """Run the reference solution, and then any code that comes `after` it."""
-        program = trusted.compile_program(self._reference, *after)
-        path = self.exercise.solution_path
-        try:
-            with self._sandbox.run(program, self.environment, watch, trusted=True) as run:
-                replies = run.call(calls)
-        except SetupFailed as failure:
-            raise self.exercise.fault("setup", f"it {outcome(failure.reply)}; fix it") from None
-        if failed := [note for note in run.notes if note.kind != "done"]:
-            raise CourseError(f"{path}: its top-level code {outcome(failed[0])}; fix it.")
-        if run.missing:
-            raise self.exercise.fault("functions", f"{path} does not define `{run.missing[0]}`; define it there")
-        return replies
-
-    def _work_out(self, cases: list[Case], trees: list[ast.Module]) -> list[Probe]:
-        probes = [Probe(case.call, trusted.compile_call(tree)) for case, tree in zip(cases, trees, strict=True)]
-        replies = self._run([probe.code for probe in probes], "arguments")
-        for number, (case, probe, reply) in enumerate(zip(cases, probes, replies, strict=True), 1):
-            if reply.arguments and isinstance(arguments := decode(reply.arguments), list):
-                probe.function, probe.args, probe.kwargs = arguments
-            probe.raises, probe.any_of_several = case.raises, self._checker is not None
-            if problem := self._problem_with(case, reply):
-                raise self.exercise.fault(f"cases[{number}].call", problem)
-            probe.want = reply.result() if case.expect is None else literal(case.expect)
-        return probes
-
-    def _problem_with(self, case: Case, reply: Reply) -> str | None:
-        error = reply.error
-        if error and error.kinds[0] == "NameError" and not error.line:
-            return f"{error.message}; list it in `functions` or define it in `setup`"
-        if case.expect is not None or case.raises:
-            return None
-        if error:
-            return f'the solution {outcome(reply)}; fix it, or set raises = "{error.kinds[0]}"'
-        if reply.kind != "value":
-            return f"the solution {outcome(reply)}; fix it, or raise `time_limit` or `memory_limit`"
-        if not self._checker and (opaque := find_opaque(reply.result())):
-            return f"the solution gives {opaque.text}, which is not plain data; have the call take plain data from it"
-        return None
+    def hints(self, source: str | bytes) -> list[Hint]:
+        raise GradeError("Only coding exercises have a hint ladder. A typed answer gets its hint with its result.")

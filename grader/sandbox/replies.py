@@ -18,6 +18,7 @@ class Error(Struct, frozen=True):
     kinds: Annotated[list[Name], Meta(min_length=1, max_length=20)]  # its class, then the base classes
     message: Text
     line: Line = 0  # the innermost line of the submission, if it got that far
+    columns: tuple[Line, Line] | None = None  # of the expression that raised, in bytes
     variables: Annotated[dict[Name, Text], Meta(max_length=40)] = {}
     known: Annotated[list[Name], Meta(max_length=1000)] = []  # what a name that was not found might have been
 

@@ -24,7 +24,7 @@ class Environment(NamedTuple):
 
     rules: Rules
     setup: bytes = b""  # marshalled code
-    given: dict[str, str] = {}  # noqa: RUF012  # modules that calls use without an import, by their short name
+    given: dict[str, str] = {}  # modules that calls use without an import, by their short name
     modules: tuple[str, ...] = ()  # needed by every run, so worth keeping warm
     time_limit: float = 1.0
     memory_limit: int = 256  # megabytes

@@ -41,6 +41,9 @@ def describe(error: BaseException) -> str:
     if step := last_student_step(error):
         frame = step.tb_frame
         text += f',"line":{step.tb_lineno or 0},"variables":{_variables(frame)}'
+        first, last, start, end = list(frame.f_code.co_positions())[step.tb_lasti // 2]
+        if first == last and end:
+            text += f',"columns":[{start},{end}]'
         if isinstance(error, NameError):
             known = [*frame.f_code.co_varnames, *frame.f_code.co_freevars, *frame.f_globals]
     if isinstance(error, AttributeError) and error.name:

@@ -93,13 +93,14 @@ class _Runner:
             self.printed.kept = b""
         return fields
 
-    def load(self, job: dict[str, Any]) -> None:
+    def load(self, job: dict[str, Any], seal: Callable[[], None]) -> None:
         module = sys.modules["submission"] = type(sys)("submission")
         self.student, self.scope = vars(module), {"__name__": "submission"}
         self.seeders = [sys.modules[name].seed for name in job["seeded"] if name in sys.modules]
         self.reset()
         if job["setup"]:
             self.run_setup(marshal.loads(job["setup"]))
+        seal()  # only now, so that the setup can read a library's data on any kernel
         self.student["__builtins__"] = guards.student_builtins(job["forbid"], job["strict"])
         graded: dict[str, Any] = {}
         for index, (line, quiet, code) in enumerate(marshal.loads(job["statements"])):
@@ -220,7 +221,7 @@ def prepare() -> None:
     job = {"statements": marshal.dumps([(1, True, toy)]), "names": ["f"], "given": {}}
     job |= dict.fromkeys(("setup", "forbid", "strict", "skip", "watch", "seeded"), ())
     for _ in range(20):
-        _RUNNER.load(job)
+        _RUNNER.load(job, lambda: None)
         _RUNNER.answer([call])
 
 
@@ -234,11 +235,11 @@ def import_ahead(modules: list[str]) -> None:
                 pass
 
 
-def serve(job: dict[str, Any], fd: int, next_order: Callable[[], list[bytes]]) -> NoReturn:
+def serve(job: dict[str, Any], fd: int, next_order: Callable[[], list[bytes]], seal: Callable[[], None]) -> NoReturn:
     _RUNNER.fd = fd
     # This first line is the last that the judge can believe.
     _RUNNER.send(f'{{"kind":"confined","index":{os.getpid()}}}')
-    _RUNNER.load(job)
+    _RUNNER.load(job, seal)
     _RUNNER.answer(job["calls"])
     while True:
         _RUNNER.answer(next_order())

@@ -65,9 +65,15 @@ def _run_fork(template: int, last_filter: kernel.Filter, sealed: bool) -> NoRetu
         kernel.limit(resource.RLIMIT_AS, job["memory"])
         kernel.limit(resource.RLIMIT_CPU, job["seconds"])
         runner.import_ahead(job["modules"])
-        if sealed:
-            sys.meta_path.insert(-1, runner.ImportRequests(job["modules"]))
-        last_filter.install()
-        runner.serve(job, CHANNEL, lambda: read_order(CHANNEL))
+
+        def seal() -> None:
+            if sealed:
+                sys.meta_path.insert(-1, runner.ImportRequests(job["modules"]))
+            try:
+                last_filter.install()
+            except BaseException:
+                os.kill(os.getpid(), 9)  # which the judge takes as its own fault
+
+        runner.serve(job, CHANNEL, lambda: read_order(CHANNEL), seal)
     finally:
         os._exit(1)

@@ -31,4 +31,4 @@ def main(settings: dict[str, Any]) -> None:
                 orders.put(order)
 
     threading.Thread(target=listen, daemon=True).start()
-    runner.serve(job, replies, orders.get)
+    runner.serve(job, replies, orders.get, seal=lambda: None)

@@ -1,0 +1,65 @@
+"""`grade answer`."""
+
+import sys
+from contextlib import closing
+
+import click
+
+from grader.cli.common import course_option, finish, json_option, width
+from grader.errors import GradeError
+from grader.text import count
+
+
+# A value such as -2 is not an option.
+@click.command("answer", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("id")
+@click.argument("values", nargs=-1)
+@course_option
+@json_option
+def answer_command(id: str, values: tuple[str, ...], folder: str | None, as_json: bool) -> None:
+    """Grade a typed answer, one value a part. With no value, it asks."""
+    from grader.course.exercise import CodeExercise
+    from grader.course.loading import Course
+    from grader.course.questions import AnswerSpec, OutputSpec
+    from grader.feedback.task import task_text
+    from grader.judge.grading import Grader
+    from grader.sandbox.pool import Sandbox
+
+    course = Course(folder)
+    exercise = course[id]
+    if isinstance(exercise, CodeExercise):
+        raise GradeError(f"`{id}` is answered with code. Run `grade start {id}`, then `grade submit {id}.py`.")
+    if option := next((value for value in values if value.startswith("--") and value[2:3].isalpha()), None):
+        raise click.NoSuchOption(option)
+    parts = len(exercise.spec.parts) if isinstance(exercise.spec, AnswerSpec) else 1
+    by_lines = isinstance(exercise.spec, OutputSpec)
+    if not values:
+        click.echo(task_text(exercise, width()) + "\n", err=True)
+        values = _ask_for_lines() if by_lines else _ask(parts)
+    elif parts > 1 and len(values) != parts:
+        raise GradeError(
+            f"`{id}` has {parts} parts, and you gave {count(len(values), 'value')}. "
+            'Put quotes around a value with spaces, as in "ln 2", and give "" for a part that you skip.'
+        )
+    with closing(Sandbox(own_code=True)) as sandbox:
+        result = Grader(course, sandbox).grade(("\n" if parts > 1 or by_lines else " ").join(values), id)
+    finish(result, as_json)
+
+
+def _read_line(label: str) -> str:
+    click.echo(label, nl=False, err=True)
+    return sys.stdin.readline()
+
+
+def _ask(parts: int) -> tuple[str, ...]:
+    lines = [_read_line(f"Part {number}: " if parts > 1 else "Your answer: ") for number in range(1, parts + 1)]
+    if not any(lines):
+        raise GradeError("No answer was given.")
+    return tuple(line.strip() for line in lines)
+
+
+def _ask_for_lines() -> tuple[str, ...]:
+    if not sys.stdin.isatty():
+        return (sys.stdin.read(),)
+    click.echo("Type what it prints, and then an empty line.", err=True)
+    return tuple(iter(lambda: _read_line("> ").rstrip("\n"), ""))

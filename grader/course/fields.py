@@ -1,0 +1,112 @@
+"""The field types that specs are made of. Each check says how to put a bad value right."""
+
+import ast
+import builtins
+import keyword
+import math
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from grader.errors import did_you_mean
+from grader.sandbox.rules import DEFAULT_IMPORTS
+
+_KNOWN = [*DEFAULT_IMPORTS, "sklearn", "scipy", "pandas"]
+
+
+def parse(code: str) -> ast.Module:
+    try:
+        tree = ast.parse(code)
+        compile(tree, "<spec>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise ValueError(f"this is not valid Python ({error.msg}, in its line {error.lineno})") from None
+    except (RecursionError, MemoryError):
+        raise ValueError("this is nested too deeply for Python") from None
+    return tree
+
+
+class _SpecialFloats(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Constant(getattr(math, node.id)) if node.id in ("nan", "inf") else node
+
+
+def literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(_SpecialFloats().visit(ast.parse(text.strip(), mode="eval")))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise ValueError(
+            """write a Python literal in a string, such as "[1, 2]" or "'yes'", """
+            "or leave `expect` out to use the solution's value"
+        ) from None
+
+
+def _code(text: str) -> str:
+    parse(text)
+    return text
+
+
+def _call(text: str) -> str:
+    body = parse(text.strip()).body
+    if not body or not isinstance(body[-1], ast.Expr):
+        raise ValueError('end it with the expression whose value is checked, such as "mean([1, 2])"')
+    return text.strip()
+
+
+def _literal(text: str) -> str:
+    literal(text)
+    return text
+
+
+def _name(text: str) -> str:
+    if not text.isidentifier() or keyword.iskeyword(text):
+        raise ValueError(f"`{text}` is not a Python name; give the name alone, without brackets")
+    return text
+
+
+def _ban(text: str) -> str:
+    _name(text.removeprefix("."))
+    if not text.startswith(".") and not hasattr(builtins, text):
+        raise ValueError(f'`{text}` is not a builtin; to ban a method, write ".{text}"')
+    return text
+
+
+def _module(text: str) -> str:
+    package = text.partition(".")[0]
+    if package.isidentifier() and package not in _KNOWN and (hint := did_you_mean(package, _KNOWN)):
+        if not find_spec(package):
+            raise ValueError(f"there is no module `{package}`.{hint.rstrip('?')}")
+    if text != "*" and not all(part.isidentifier() for part in text.split(".")):
+        raise ValueError(f'`{text}` is not a module name; write it as in an import, such as "sklearn"')
+    return text
+
+
+def _slug(text: str) -> str:
+    if not all(word.isalnum() and word.isascii() for word in text.split("-")) or text != text.lower():
+        raise ValueError('use lower-case words joined by "-", such as "sign-flipped"')
+    return text
+
+
+Code = Annotated[str, AfterValidator(_code)]
+Call = Annotated[str, AfterValidator(_call)]
+Value = Annotated[str, AfterValidator(_literal)]
+Name = Annotated[str, AfterValidator(_name)]
+Ban = Annotated[str, AfterValidator(_ban)]
+Module = Annotated[str, AfterValidator(_module)]
+Slug = Annotated[str, AfterValidator(_slug)]
+Words = Annotated[str, Field(min_length=1)]
+Amount = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Spec(Model):
+    """What every kind of exercise has."""
+
+    kind: str
+    prompt: Words
+    title: str = ""
+    points: Amount = 10
+    passage: Words | None = None

@@ -1,0 +1,236 @@
+"""Slips that show in the source. They are looked for only in code that has given a wrong result."""
+
+import ast
+import builtins
+import symtable
+import warnings
+from collections.abc import Iterator
+
+from grader.feedback.evidence import Evidence, Trial
+from grader.feedback.exceptions import unknown_name
+from grader.feedback.finding import Finding
+from grader.feedback.unwritten import unwritten
+from grader.text import one_line
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_LOOPS = (ast.For, ast.While)
+_PURE = frozenset("sorted reversed list tuple set abs round strip lower upper replace split join".split())
+_RESIZING = ("remove", "pop", "append", "insert", "extend")
+
+
+def own_nodes(root: ast.AST | None, skip: tuple[type, ...] = _SCOPES) -> list[ast.AST]:
+    """The nodes below `root`, but not those inside another function."""
+    nodes = list(ast.iter_child_nodes(root)) if root else []
+    for node in nodes:
+        if not isinstance(node, skip):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
+
+
+def returns_of(function: ast.AST) -> list[ast.Return]:
+    return [node for node in own_nodes(function) if isinstance(node, ast.Return) and node.value]
+
+
+def slips(name: str, wrong: list[Trial], evidence: Evidence) -> tuple[list[Finding], list[Finding]]:
+    """Those that must change the result, and those that well may."""
+    functions = [node for node in evidence.code_of([name]) if isinstance(node, ast.FunctionDef)]
+    sizes = [
+        len(value) for trial in wrong for value in trial.probe.args if isinstance(value, list | tuple | str | dict)
+    ]
+    certain: list[Finding] = []
+    likely: list[Finding] = []
+    for function in functions:
+        nodes = own_nodes(function)
+        if max(sizes, default=2) > 1:  # else a second pass could not have mattered
+            certain += _single_pass(nodes)
+        certain += _parameters(function, evidence)
+        certain += (found for node in nodes if (found := _misread(node, evidence)))
+        likely += (found for node in nodes if (found := _no_effect(node)))
+        likely += _loops(nodes)
+        likely += _shared_state(function, nodes, evidence)
+    return certain, likely
+
+
+def without_a_run(evidence: Evidence) -> list[Finding]:
+    """What can be said when only hidden cases failed, and nothing may be drawn from them."""
+    found: list[Finding] = []
+    for name in evidence.exercise.spec.functions:
+        certain, _ = slips(name, [], evidence)
+        found += unwritten(name, [], evidence) or _never_returns(name, evidence) or certain[:1]
+    return _unknown_names(evidence)[:1] + found
+
+
+def _reference(name: str, evidence: Evidence) -> ast.FunctionDef | None:
+    node = evidence.exercise.solution.definitions.get(name) if evidence.exercise.solution else None
+    return node if isinstance(node, ast.FunctionDef) else None
+
+
+def _never_returns(name: str, evidence: Evidence) -> list[Finding]:
+    node, reference = evidence.definitions.get(name), _reference(name, evidence)
+    if not isinstance(node, ast.FunctionDef) or not reference or not returns_of(reference):
+        return []
+    if any(isinstance(item, ast.Yield | ast.YieldFrom) for item in own_nodes(node)) or returns_of(node):
+        return []
+    return [Finding("missing-return", f"`{name}` never returns a value, so every call gives None.", node.end_lineno)]
+
+
+def _unknown_names(evidence: Evidence) -> list[Finding]:
+    if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(evidence.tree)):
+        return []
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            tables = [symtable.symtable(text, "", "exec") for text in (evidence.text, evidence.exercise.spec.setup)]
+        except SyntaxError:
+            return []
+    for table in tables:
+        tables += table.get_children()
+    symbols = [symbol for table in tables for symbol in table.get_symbols()]
+    known = {item.get_name() for item in symbols if item.is_global() and (item.is_assigned() or item.is_imported())}
+    unknown = {item.get_name() for item in symbols if item.is_global()} - known - vars(builtins).keys()
+    local = [item.get_name() for item in symbols if item.is_local()]
+    return [
+        Finding(*unknown_name(node.id, local), node.lineno)
+        for function in evidence.code_of(evidence.exercise.spec.functions)
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name) and node.id in unknown and node.id not in local
+    ]
+
+
+def _always_leaves(body: list[ast.stmt]) -> ast.stmt | None:
+    """The last of the statements by which every path leaves the loop."""
+    for statement in body:
+        if isinstance(statement, ast.Return | ast.Break):
+            return statement
+        if isinstance(statement, ast.If) and _always_leaves(statement.body):
+            if last := _always_leaves(statement.orelse):
+                return last
+    return None
+
+
+def _single_pass(nodes: list[ast.AST]) -> Iterator[Finding]:
+    for loop in nodes:
+        if isinstance(loop, _LOOPS) and (way_out := _always_leaves(loop.body)):
+            if any(isinstance(node, ast.Continue) for node in own_nodes(loop, _SCOPES + _LOOPS)):
+                continue
+            word = "returns" if isinstance(way_out, ast.Return) else "breaks"
+            message = f"The loop on line {loop.lineno} always {word} in its first pass, so it never gets to a second."
+            yield Finding("returns-in-first-pass", message, way_out.lineno)
+
+
+def _names(root: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(root) if isinstance(node, ast.Name)}
+
+
+def _parameters(function: ast.FunctionDef, evidence: Evidence) -> Iterator[Finding]:
+    reference = _reference(function.name, evidence)
+    needed = [item.arg in _names(reference) for item in reference.args.args] if reference else []
+    for parameter, is_needed in zip(function.args.args, needed, strict=False):
+        name = parameter.arg
+        first = next((statement for statement in function.body if name in _names(statement)), None)
+        if is_needed and first is None:
+            message = f"`{function.name}` never uses `{name}`, but the result depends on it."
+            yield Finding("ignores-argument", message, function.lineno)
+        elif is_needed and isinstance(first, ast.Assign) and name not in _names(first.value):
+            if any(isinstance(target, ast.Name) and target.id == name for target in first.targets):
+                message = f"This line replaces `{name}` before it is used, so the value passed in is lost."
+                yield Finding("ignores-argument", message, first.lineno)
+
+
+def _code(node: ast.AST) -> str:
+    return one_line(ast.unparse(node), 60)
+
+
+def _misread(node: ast.AST, evidence: Evidence) -> Finding | None:
+    """Code that reads well in English and means something else in Python."""
+    match node:
+        case ast.Compare(ops=[ast.In() | ast.NotIn(), ast.Eq() | ast.Is()], comparators=[_, ast.Constant(bool())]):
+            message = f"Python reads `{_code(node)}` as two comparisons in a chain, and the second is never true."
+            return Finding("misread-condition", message, node.lineno)
+        case ast.If(
+            ast.BoolOp(ast.Or(), [ast.Compare(), *_, ast.Constant() | ast.List() | ast.Tuple() as last]) as test
+        ):
+            message = f"In `{_code(test)}`, `{_code(last)}` stands alone: it is not compared with anything."
+            return Finding("misread-condition", message, test.lineno)
+        case ast.If(test) | ast.While(test):
+            queue = [test]
+            for part in queue:
+                if isinstance(part, ast.BoolOp | ast.UnaryOp | ast.Compare):
+                    queue += (child for child in ast.iter_child_nodes(part) if isinstance(child, ast.expr))
+                elif isinstance(part, ast.Name) and _is_only_a_function(part.id, evidence):
+                    message = f"`{part.id}` is named here but not called, so the test is about the function itself."
+                    return Finding("not-called", message, part.lineno)
+        case ast.Assign([ast.Name()], ast.UnaryOp(ast.UAdd())):
+            return Finding("misread-assignment", "`=+` sets the variable. To add to it, write `+=`.", node.lineno)
+    return None
+
+
+def _is_only_a_function(name: str, evidence: Evidence) -> bool:
+    if not isinstance(evidence.definitions.get(name), ast.FunctionDef):
+        return False
+    return not any(
+        getattr(node, "arg", None) == name
+        or (isinstance(node, ast.Name) and node.id == name and type(node.ctx) is ast.Store)
+        for node in ast.walk(evidence.tree)
+    )
+
+
+def _no_effect(node: ast.AST) -> Finding | None:
+    match node:
+        case ast.Expr(ast.Attribute() as value):
+            return Finding("not-called", f"`{_code(value)}` is not called: it needs round brackets.", node.lineno)
+        case ast.Expr(ast.Compare(ops=[ast.Eq()]) as value):
+            return Finding("result-discarded", f"`{_code(value)}` compares, and stores nothing.", node.lineno)
+        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))) if name not in _PURE:
+            return None
+        case ast.Expr(ast.BinOp() | ast.Call(ast.Name() | ast.Attribute()) as value):
+            message = f"`{_code(value)}` makes a new value, which is not stored, so the line changes nothing."
+            return Finding("result-discarded", message, node.lineno)
+    return None
+
+
+def _resized(nodes: list[ast.AST]) -> Iterator[tuple[str, int]]:
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name), method)) if method in _RESIZING:
+                yield name, node.lineno
+            case ast.Delete([ast.Subscript(ast.Name(name))]):
+                yield name, node.lineno
+
+
+def _loops(nodes: list[ast.AST]) -> Iterator[Finding]:
+    for loop in nodes:
+        if not isinstance(loop, _LOOPS):
+            continue
+        inner = own_nodes(loop)
+        for name, line in _resized(inner):
+            if isinstance(loop, ast.For) and isinstance(loop.iter, ast.Name) and loop.iter.id == name:
+                message = f"This line changes `{name}` while the loop goes through it, so the loop loses its place."
+                yield Finding("changes-while-looping", message, line)
+        grown = {name for name, _ in _resized(inner)}
+        grown |= {
+            node.target.id for node in inner if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)
+        }
+        later = {node.id for node in nodes if isinstance(node, ast.Name) and node.lineno > (loop.end_lineno or 0)}
+        for statement in loop.body:
+            match statement:
+                case ast.Assign([ast.Name(name)], ast.Constant(0) | ast.List([]) | ast.Tuple([])) if (
+                    name in grown & later
+                ):
+                    message = f"`{name}` starts afresh in every pass of the loop, so only the last pass counts."
+                    yield Finding("reset-in-loop", message, statement.lineno)
+
+
+def _shared_state(function: ast.FunctionDef, nodes: list[ast.AST], evidence: Evidence) -> Iterator[Finding]:
+    arguments = function.args
+    lasting = {getattr(node.targets[0], "id", "") for node in evidence.tree.body if isinstance(node, ast.Assign)}
+    lasting -= {item.arg for item in arguments.args}
+    lasting |= {
+        item.arg
+        for item, default in zip(arguments.args[::-1], arguments.defaults[::-1], strict=False)
+        if isinstance(default, ast.List)
+    }
+    lasting -= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    for name, line in _resized(nodes):
+        if name in lasting:
+            message = f"`{name}` is made once, not in each call, so it still holds what earlier calls put in it."
+            yield Finding("state-between-calls", message, line)

@@ -1,0 +1,121 @@
+"""Programs that differ from a given one by a single small edit."""
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+_OPERATORS: dict[type, list[type]] = {
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.FloorDiv, ast.Mult],
+    ast.FloorDiv: [ast.Div],
+    ast.Mod: [ast.FloorDiv],
+    ast.Pow: [ast.Mult],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE, ast.Eq],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE, ast.Eq],
+    ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
+    ast.NotEq: [ast.Eq],
+    ast.In: [ast.NotIn],
+    ast.NotIn: [ast.In],
+    ast.Is: [ast.IsNot],
+    ast.IsNot: [ast.Is],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+}
+_TWINS = {"min": "max", "max": "min", "any": "all", "all": "any", "sum": "max"}
+_UNWRAPPED = ("abs", "sorted", "reversed", "round", "int", "set")
+
+
+class Mutant(NamedTuple):
+    line: int
+    before: str
+    after: str
+    source: str
+
+
+def mutants(tree: ast.Module, within: Sequence[ast.AST], repairing: bool = False) -> Iterator[Mutant]:
+    """Edits inside the nodes `within`, each made in place and undone.
+
+    `repairing` adds edits that often mend a program but seldom break one in an interesting way.
+    """
+    places = [place for root in within for place in _places(root, root)]
+    for edits in (_slips, _repairs)[: 1 + repairing]:
+        for root, holder, key, node in places:
+            for other in edits(node, root):
+                holder[key] = other
+                try:
+                    source = ast.unparse(ast.fix_missing_locations(tree))
+                except RecursionError:
+                    return
+                finally:
+                    holder[key] = node
+                yield Mutant(node.lineno, _headline(node), _headline(other), source)
+
+
+def _headline(node: ast.AST) -> str:
+    return ast.unparse(node).partition("\n")[0]
+
+
+def _places(root: ast.AST, top: ast.AST) -> Iterator[tuple[ast.AST, Any, Any, ast.expr | ast.stmt]]:
+    """Each expression and statement, with the list or dict that holds it. Messages and type hints are left out."""
+    queue = [top]
+    for parent in queue:
+        for field, value in ast.iter_fields(parent):
+            if field in ("annotation", "returns") or isinstance(parent, ast.Raise | ast.Assert):
+                continue
+            holder, items = (value, enumerate(value)) if isinstance(value, list) else (vars(parent), [(field, value)])
+            for key, node in items:
+                if isinstance(node, ast.AST):
+                    queue.append(node)
+                if isinstance(node, ast.expr | ast.stmt):
+                    yield root, holder, key, node
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _slips(node: ast.AST, root: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
+        yield from (_with(node, op=other()) for other in _OPERATORS.get(type(node.op), []))
+    match node:
+        case ast.BinOp(left, ast.Sub() | ast.Div(), right):
+            yield _with(node, left=right, right=left)
+        case ast.Compare(ops=ops):
+            for index, op in enumerate(ops):
+                yield from (_with(node, ops=[*ops[:index], new(), *ops[index + 1 :]]) for new in _OPERATORS[type(op)])
+        case ast.UnaryOp(operand=operand):
+            yield operand
+        case ast.Constant(bool(value)):
+            yield ast.Constant(not value)
+        case ast.Constant(int(value) | float(value)):
+            yield ast.Constant(value + 1)
+            yield ast.Constant(value - 1) if value >= 1 else ast.UnaryOp(ast.USub(), ast.Constant(1 - value))
+        case ast.Call(ast.Name(name), [first, *_]) if name in _TWINS or name in _UNWRAPPED:
+            yield _with(node, func=ast.Name(_TWINS[name], ast.Load())) if name in _TWINS else first
+        case ast.IfExp(body=body, orelse=orelse):
+            yield from (body, orelse)
+        case ast.If(orelse=[]) | ast.Expr(ast.Call()) | ast.AugAssign() | ast.Break() | ast.Continue():
+            yield ast.Pass()
+
+
+def _repairs(node: ast.AST, root: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.Name(name, ast.Load()):
+            parts = list(ast.walk(root))
+            names = [part.arg for part in parts if isinstance(part, ast.arg)]
+            names += [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+            if name in names:
+                yield from (ast.Name(other, ast.Load()) for other in dict.fromkeys(names) if other != name)
+        case ast.BinOp(left, right=right):
+            yield from (left, right)
+        case ast.Return() | ast.Assign():
+            yield ast.Pass()
+    if isinstance(node, ast.Call | ast.Name) and not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+        yield from (ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub()))

@@ -1,0 +1,131 @@
+"""What each call of a function exercise should give, and whether a reply gives it."""
+
+import ast
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from grader.course.exercise import CodeExercise
+from grader.course.fields import literal, parse
+from grader.course.generating import LABEL
+from grader.course.solutions import starter_for
+from grader.course.specs import Case, Mistake
+from grader.errors import CourseError, GraderFault, nearest
+from grader.feedback.evidence import Probe, Trial
+from grader.feedback.showing import outcome
+from grader.judge.compare import Comparison
+from grader.judge.environment import environment_for
+from grader.sandbox import trusted
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.replies import Reply
+from grader.sandbox.run import SetupFailed
+from grader.sandbox.values import decode, find_opaque
+from grader.text import one_line
+
+_REMEMBERED = 64, 1024  # how many replies to one case keep their verdict, and their greatest length
+
+
+class Oracle:
+    def __init__(self, exercise: CodeExercise, sandbox: Sandbox, cases: list[Case]) -> None:
+        self.exercise, self._sandbox = exercise, sandbox
+        spec, solution = exercise.spec, exercise.solution
+        self.comparison = Comparison(spec.tolerance, spec.absolute_tolerance, spec.strict_types)
+        self.watch = "changes" if spec.keep_arguments else ""
+        self._checker: Callable[..., Any] | None = None
+        if solution and spec.checker:
+            self._checker = solution.function(spec.checker, spec.setup)
+        self._reference = solution.tree if solution else parse(starter_for(spec.functions, None))
+        self.environment = environment_for(exercise, [ast.parse(case.call) for case in cases])
+        self._mistakes: dict[tuple[Probe, ...], list[tuple[Mistake, list[Trial]]]] = {}
+
+    def passes(self, probe: Probe, reply: Reply) -> bool:
+        if probe.raises:
+            return reply.kind == "raised" and reply.error is not None and probe.raises in reply.error.kinds
+        if reply.kind != "value" or reply.changed:
+            return False
+        raw = bytes(reply.value)
+        verdict = probe.verdicts.get(raw)
+        if verdict is None:
+            got = decode(raw)
+            verdict = self._check(probe, got) if self._checker else self.comparison.same(got, probe.want)
+            if len(probe.verdicts) < _REMEMBERED[0] and len(raw) <= _REMEMBERED[1]:
+                probe.verdicts[raw] = verdict
+        return verdict
+
+    def trials(self, probes: list[Probe], replies: list[Reply]) -> list[Trial]:
+        return [Trial(probe, reply, self.passes(probe, reply)) for probe, reply in zip(probes, replies, strict=True)]
+
+    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
+        """How each form of each known mistake does. They run when a submission first needs them."""
+        if tuple(probes) not in self._mistakes:
+            found, solution = [], self.exercise.solution
+            for mistake in self.exercise.spec.mistakes:
+                assert solution
+                for form in solution.forms(mistake):
+                    stand_in = solution.stand_in(form, mistake.replaces or self.exercise.spec.functions[0])
+                    replies = self._run([probe.code for probe in probes], self.watch, stand_in)
+                    found.append((mistake, self.trials(probes, replies)))
+            self._mistakes[tuple(probes)] = found
+        return self._mistakes[tuple(probes)]
+
+    def _check(self, probe: Probe, got: Any) -> bool:
+        assert self._checker
+        want, args, kwargs = copy.deepcopy((probe.want, probe.args, probe.kwargs))
+        odd = got is None or find_opaque(got) is not None
+        try:
+            verdict = self._checker(got, want, *args, **kwargs)
+        except AssertionError:
+            return False
+        except (Exception, SystemExit) as error:
+            if odd:
+                return False
+            # The exception's text could hold a hidden input, and a student may read this.
+            raise GraderFault(f"The checker of `{self.exercise.id}` raised {type(error).__name__}.") from error
+        if type(verdict).__name__ not in ("bool", "bool_"):
+            raise GraderFault(f"The checker of `{self.exercise.id}` must return True or False.")
+        return bool(verdict)
+
+    def _run(self, calls: list[bytes], watch: str, *after: ast.Module) -> list[Reply]:
+        """Run the reference solution, and then any code that comes `after` it."""
+        program = trusted.compile_program(self._reference, *after)
+        path = self.exercise.solution_path
+        try:
+            with self._sandbox.run(program, self.environment, watch, trusted=True) as run:
+                replies = run.call(calls)
+        except SetupFailed as failure:
+            raise self.exercise.fault("setup", f"it {outcome(failure.reply)}; fix it") from None
+        if failed := [note for note in run.notes if note.kind != "done"]:
+            raise CourseError(f"{path}: its top-level code {outcome(failed[0])}; fix it.")
+        if run.missing:
+            raise self.exercise.fault("functions", f"{path} does not define `{run.missing[0]}`; define it there")
+        return replies
+
+    def work_out(self, cases: list[Case]) -> list[Probe]:
+        probes = [Probe(case.call, trusted.compile_call(ast.parse(case.call))) for case in cases]
+        replies = self._run([probe.code for probe in probes], "arguments")
+        for number, (case, probe, reply) in enumerate(zip(cases, probes, replies, strict=True), 1):
+            if reply.arguments and isinstance(arguments := decode(reply.arguments), list):
+                probe.function, probe.args, probe.kwargs = arguments
+            probe.raises, probe.any_of_several = case.raises, self._checker is not None
+            if problem := self._problem_with(case, reply):
+                if case.label == LABEL:
+                    raise self.exercise.fault("generator", f"on {one_line(case.call)}, {problem}")
+                raise self.exercise.fault(f"cases[{number}].call", problem)
+            probe.want = reply.result() if case.expect is None else literal(case.expect)
+        return probes
+
+    def _problem_with(self, case: Case, reply: Reply) -> str | None:
+        error = reply.error
+        if error and error.kinds[0] == "NameError" and not error.line:
+            return f"{error.message}; list it in `functions` or define it in `setup`"
+        if case.raises and error and case.raises not in error.kinds and nearest(case.raises, error.kinds, 0.85):
+            return f'the solution {outcome(reply)}; correct the spelling in raises = "{case.raises}"'
+        if case.expect is not None or case.raises:
+            return None
+        if error:
+            return f'the solution {outcome(reply)}; fix it, or set raises = "{error.kinds[0]}"'
+        if reply.kind != "value":
+            return f"the solution {outcome(reply)}; fix it, or raise `time_limit` or `memory_limit`"
+        if not self._checker and (opaque := find_opaque(reply.result())):
+            return f"the solution gives {opaque.text}, which is not plain data; have the call take plain data from it"
+        return None
