@@ -2,6 +2,12 @@ def bag_average(model_preds):
     return [sum(column) / len(column) for column in zip(*model_preds)]
 
 
+def generate(rng):
+    models, points = rng.randint(1, 4), rng.randint(1, 4)
+    table = [rng.choices([-3, -1, 0, 0.5, 1, 2, 5, 8], k=points) for _ in range(models)]
+    return f"bag_average({table})"
+
+
 def mistake_wrong_axis(model_preds):
     return [sum(row) / len(row) for row in model_preds]
 

@@ -7,6 +7,13 @@ def bootstrap_sample(items, rng):
     return [items[position] for position in positions]
 
 
+def generate(rng):
+    pool = rng.choice([list("abcdef"), [10, 20, 30, 40, 50, 60]])
+    size = rng.randint(1, 6)
+    items = rng.choices(pool, k=size) if rng.random() < 0.3 else rng.sample(pool, size)
+    return f"bootstrap_sample({items}, random.Random({rng.randrange(100)}))"
+
+
 def mistake_no_replacement(items, rng):
     return rng.sample(items, len(items))
 

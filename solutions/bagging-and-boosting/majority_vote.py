@@ -2,7 +2,7 @@ from collections import Counter
 
 
 def majority_vote(predictions):
-    return Counter(predictions).most_common(1)[0][0]
+    return max(predictions, key=predictions.count)
 
 
 def check(got, want, predictions):
@@ -11,6 +11,11 @@ def check(got, want, predictions):
         return predictions.count(got) == predictions.count(want)
     except (ArithmeticError, TypeError, ValueError):  # Decimal("sNaN") raises even on ==.
         return False
+
+
+def generate(rng):
+    labels = rng.choice([[0, 1], [0, 1, 2], [-1, 2, 5, 9], ["ant", "bee", "cow"], [(0, 1), (1, 0)], [7, "7", None]])
+    return f"majority_vote({rng.choices(labels, k=rng.randint(1, 7))})"
 
 
 def mistake_count_returned(predictions):

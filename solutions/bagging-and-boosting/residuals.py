@@ -2,6 +2,13 @@ def residuals(targets, predictions):
     return [target - guess for target, guess in zip(targets, predictions)]
 
 
+def generate(rng):
+    size = rng.randint(1, 5)
+    targets = [rng.randint(-4, 9) for _ in range(size)]
+    predictions = [target + rng.choice([-3, -2, -0.5, 0, 0, 0.25, 1, 4]) for target in targets]
+    return f"residuals({targets}, {predictions})"
+
+
 def mistake_sign_flipped(targets, predictions):
     return [guess - target for target, guess in zip(targets, predictions)]
 
