@@ -6,7 +6,8 @@ from grader.feedback import patterns
 from grader.feedback.conditions import condition
 from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
-from grader.feedback.slips import own_nodes, returns_of, slips
+from grader.feedback.showing import show
+from grader.feedback.slips import function_called, own_nodes, returns_of, slips
 
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle", "clear")
 
@@ -19,6 +20,13 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     first, passing = wrong[0], [trial for trial in trials if trial.passed]
     if first.probe.raises:
         message = f"It returns a value here, where the task asks it to raise {first.probe.raises}."
+        for node in (node for code in evidence.code_of(evidence.exercise.spec.functions) for node in ast.walk(code)):
+            match node:
+                case ast.Return(ast.Name(name) | ast.Call(ast.Name(name))) | ast.Expr(ast.Call(ast.Name(name))) if (
+                    name == first.probe.raises
+                ):
+                    message = f"This line has the {name} but does not raise it, so the call ends as usual."
+                    return [Finding("no-exception", message, node.lineno, first)]
         return [Finding("no-exception", message, None, first)]
     if first.reply.changed:
         return [Finding("changes-arguments", "The function changes its arguments. Work on a copy.", None, first)]
@@ -41,18 +49,22 @@ def _wrong_values(wrong: list[Trial], returned: list[Trial], passing: list[Trial
         elif len(wrong) < 2:
             rough = [item for item in rough if item.id != "off-by-one"]  # one small number is often 1 from another
         found = [item._replace(doubtful=True) for item in rough[:1]]
-    found = found + likely[:1] or [Finding("wrong-value", "The result is not the one wanted.", doubtful=True)]
+    if not (found := found + likely[:1]):
+        last = [*patterns.faint(wrong, returned), Finding("wrong-value", "The result is not the one wanted.")]
+        found = [last[0]._replace(doubtful=True)]
     return [item._replace(trial=first) for item in found]
 
 
 def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) -> Finding:
-    trial, name = nothing[0], nothing[0].probe.function
-    node, subject = evidence.definitions.get(name), f"`{name}`" if name else "The function"
+    trial, node = nothing[0], function_called(nothing[0].probe, evidence)
+    name = node.name if node else trial.probe.function
+    subject = f"`{name}`" if name else "the function"
     returns = returns_of(node) if node else []
-    printed = trial.reply.printed.strip()
-    if printed and ((node and not returns) or printed.endswith(str(trial.probe.want))):
+    printed, want = trial.reply.printed.strip(), trial.probe.want
+    if printed and ((node and not returns) or printed.endswith(want if isinstance(want, str) else show(want, 2000))):
         prints = [item.lineno for item in own_nodes(node) if isinstance(item, ast.Name) and item.id == "print"]
         message = f"{subject} prints its result but does not return it. Printing shows a value; `return` hands it back."
+        message = message[0].upper() + message[1:]
         return Finding("prints-instead-of-returning", message, max(prints, default=None), trial)
     if node and not returns:
         message = f"{subject} never returns a value, so every call gives None."
@@ -67,9 +79,11 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
             ) if method in _IN_PLACE and (kept or item in returns):
                 message = f"`.{method}()` changes its object and gives None, and that None is what gets returned."
                 return Finding("none-from-method", message, item.lineno, trial)
-            case ast.Expr(ast.Call(ast.Name(called))) if called == name:
+            case ast.Expr(value) if any(getattr(part, "id", None) == name for part in _callees(value)):
                 message = f"{subject} calls itself here but does not return the result, so the call gives None."
                 return Finding("none-on-some-path", message, item.lineno, trial)
+    if not node and not name:  # the None may be stored data, and no function's result
+        return Finding("wrong-type", "The result is None, where a value is wanted.", None, trial)
     message = f"On this input {subject} ends without returning a value, so it gives None."
     bare = [item for item in own_nodes(node) if isinstance(item, ast.Return) and _is_none(item.value)]
     if bare:
@@ -77,6 +91,13 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
     if when := condition(nothing, others, evidence):
         message += f" That happens only when {when.phrase}."
     return Finding("none-on-some-path", message, None, trial)
+
+
+def _callees(value: ast.expr) -> list[ast.expr]:
+    """What is called in a sum or product, but not in the arguments of another call."""
+    if isinstance(value, ast.BinOp):
+        return _callees(value.left) + _callees(value.right)
+    return [value.func] if isinstance(value, ast.Call) else []
 
 
 def _is_none(value: ast.expr | None) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from grader.feedback.evidence import Evidence, Probe, Trial
+from grader.feedback.showing import show
 
 _LARGEST = 2000  # items in an argument that is looked into
 # id, phrase, and how many failing inputs it takes to believe it. An earlier one is preferred.
@@ -23,6 +24,8 @@ _KINDS = {
     "zero": ("fails-on-zero", "{0} is 0", 1),
     "tie": ("fails-on-ties", "two values are equally common in {0}", 2),
     "duplicates": ("fails-on-duplicates", "{0} holds the same value more than once", 2),
+    "word-again": ("fails-on-duplicates", "{0} holds the same word more than once", 2),
+    "letter-again": ("fails-on-duplicates", "{0} holds the same character more than once", 2),
     "often": ("fails-on-duplicates", "{0} occurs more than once in {1}", 2),
     "negative": ("fails-on-negatives", "{0} is negative", 2),
     "negatives": ("fails-on-negatives", "{0} holds a negative number", 3),
@@ -30,6 +33,8 @@ _KINDS = {
     "unsorted": ("fails-on-unsorted", "{0} is not in ascending order", 3),
     "fraction": ("fails-on-fractions", "{0} has a number that is not whole", 3),
     "capitals": ("fails-on-capitals", "{0} has a capital letter", 2),
+    "spaces": ("fails-on-spaces", "{0} has a space at one end, or two in a row", 1),
+    "words": ("fails-on-spaces", "{0} has more than one word", 3),
     "even": ("fails-on-length", "{0} has an even number of items", 4),
     "odd": ("fails-on-length", "{0} has an odd number of items", 4),
     "tuple": ("fails-on-type", "{0} is a tuple", 3),
@@ -37,6 +42,8 @@ _KINDS = {
     "empty-tuple": ("fails-on-empty", "{0} is an empty tuple (which does not equal an empty list)", 1),
     "empty-list": ("fails-on-empty", "{0} is an empty list (which does not equal an empty tuple)", 1),
 }
+# Only a collection of several items can have these, so they mean nothing unless such a collection has passed.
+_OF_SEVERAL = ("tie", "duplicates", "letter-again", "unsorted")
 _RANK = {kind: rank for rank, kind in enumerate(_KINDS)}
 Feature = tuple[str, int, int]  # its kind, and the arguments that it speaks of
 
@@ -53,8 +60,17 @@ def condition(failing: list[Trial], passing: list[Trial], evidence: Evidence) ->
     )
     if len(good) < 2:
         return None
-    fit = []
-    for feature in sorted(set().union(*bad), key=lambda feature: (_RANK[feature[0]], feature)):
+    fit, seen = [], set().union(*good)
+    candidates = {feature for feature in set().union(*bad) if feature[0] in _KINDS}
+    if len(bad) == 1 and any(n == m and _KINDS[kind][2] <= 2 for kind, n, m in candidates - seen):
+        # One input that is odd in itself: how its arguments happen to relate may well be chance.
+        candidates = {(kind, n, m) for kind, n, m in candidates if n == m}
+    for feature in sorted(candidates, key=lambda feature: (_RANK[feature[0]], feature)):
+        control = "words" if feature[0] == "word-again" else "several" if feature[0] in _OF_SEVERAL else None
+        if control and (control, *feature[1:]) not in seen:
+            continue
+        if feature[0] == "spaces" and len(bad) < 3 and "' '" not in evidence.text.replace('"', "'"):
+            continue  # code that never mentions a space is unlikely to trip over one
         hits, misses = (sum(feature in features for features in side) for side in (bad, good))
         # Code that mishandles a tie still gets some right by luck.
         lucky = hits >= 4 and misses <= hits and len(good) - misses >= max(8, 3 * misses)
@@ -88,12 +104,16 @@ def _of_one(value: Any) -> Iterator[str]:
     if not isinstance(value, list | tuple | str | dict | set) or len(value) > _LARGEST:
         return
     yield from ["empty"] * (not value) + ["single"] * (len(value) == 1 and not isinstance(value, str))
-    yield "odd" if len(value) % 2 else "even"
+    yield from ["odd" if len(value) % 2 else "even"] + ["several"] * (len(value) > 1)
     if isinstance(value, str):
-        yield from ["capitals"] * (value != value.lower())
+        words = value.split()
+        yield from ["capitals"] * (value != value.lower()) + ["spaces"] * ("  " in value or value != value.strip(" "))
+        yield from ["words"] * (len(words) > 1) + ["word-again"] * (len(set(words)) < len(words))
+        yield from ["letter-again"] * (len(words) == 1 and len(set(value)) < len(value))
+        return
     if type(value) in (list, tuple):
         yield from [type(value).__name__] + [f"empty-{type(value).__name__}"] * (not value)
-    counts = sorted(Counter(map(repr, value)).values(), reverse=True)
+    counts = sorted(Counter(map(show, value)).values(), reverse=True)
     yield from ["duplicates"] * (len(counts) < len(value)) + ["tie"] * (len(counts) > 1 and counts[0] == counts[1] > 1)
     if isinstance(value, list | tuple) and value and all(map(_is_number, value)):
         yield from ["negatives"] * (min(value) < 0) + ["all-negative"] * (max(value) < 0)

@@ -1,5 +1,6 @@
 """Explains an exception: the expression, the values involved, and what it means to a beginner."""
 
+import ast
 import builtins
 import re
 
@@ -7,18 +8,21 @@ from grader.errors import nearest
 from grader.feedback.conditions import condition
 from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
+from grader.feedback.unwritten import methods
 from grader.sandbox.replies import Error
 from grader.text import count, listing, one_line
 
 _TYPES = {
     "int": "a whole number",
-    "float": "a number",
+    "float": "a float",
     "str": "a string",
     "bool": "True or False",
     "NoneType": "None",
     "dict": "a dictionary",
     "builtin_function_or_method": "a function that was not called",
     "function": "a function that was not called",
+    "method": "a method that was not called",
+    "": "an object",
 }
 # The first pattern that is found in `Kind: message` gives the id. {0} is the expression; {1} and {2} are the
 # pattern's groups, with type names put into words.
@@ -33,6 +37,11 @@ _EXPLANATIONS = [
         "'NoneType'",
         "none-used",
         "{0} uses a value that is None, which is what `append`, `sort` and a function without `return` give.",
+    ),
+    (
+        "^IndexError: list assignment",
+        "index-out-of-range",
+        "{0} stores at a position that the list does not have. Assigning does not make a list longer.",
     ),
     ("^IndexError: pop", "index-out-of-range", "{0} takes out a position that the list does not have."),
     (
@@ -77,6 +86,7 @@ _EXPLANATIONS = [
     ("instances of '(\\w+)' and '(\\w+)'", "mixed-types", "{0} compares {1} with {2}, which have no order."),
     ("unsupported operand.*'(\\w+)' and '(\\w+)'", "mixed-types", "{0} combines {1} with {2}, which Python cannot do."),
     ('concatenate (\\w+) \\(not "(\\w+)"', "mixed-types", "{0} joins {2} to {1}. Both sides must be of one type."),
+    ("expected str instance, (\\w+) found", "mixed-types", "{0} can join only strings, but one item is {1}."),
     ("multiply sequence by non-int", "mixed-types", "{0} multiplies a whole list or string, not the items in it."),
     (
         "unhashable type: '(\\w+)'",
@@ -119,9 +129,13 @@ def raised(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     if trial.probe.raises and _was_raised_on_purpose(error, evidence):
         message = f"It raises {error.kinds[0]} here, where the task asks for {trial.probe.raises}."
         return [Finding("wrong-exception", message, error.line or None, trial)]
+    if about_a_class := _about_a_class(trial.probe.call, error, evidence):
+        return [about_a_class._replace(trial=trial)]
     if not error.line and _SIGNATURE.search(error.message):
         return [_signature(trial, error, evidence)]
-    id, message = _about_a_name(error, evidence) or _explain(error, evidence)
+    id, message = _hidden_builtin(error, evidence) or _about_a_name(error, evidence) or _explain(error, evidence)
+    if id == "exception" and _was_raised_on_purpose(error, evidence) and not trial.probe.raises:
+        id, message = "unwanted-exception", f"This line raises {error.kinds[0]} on an input that should be accepted."
     alike = [other for other in raising if other.reply.error and other.reply.error.kinds == error.kinds]
     if id in ("index-out-of-range", "division-by-zero", "empty-sequence", "unset-variable", "missing-key"):
         others = [other for other in trials if not other.reply.error]
@@ -143,6 +157,60 @@ def _signature(trial: Trial, error: Error, evidence: Evidence) -> Finding:
     return Finding("wrong-signature", message, node.lineno if node else None, trial)
 
 
+def _about_a_class(call: str, error: Error, evidence: Evidence) -> Finding | None:
+    own = {node.name: node for node in methods(evidence)}
+    if not own:
+        return None
+    said, kind = error.message, error.kinds[0]
+    name = next(iter(re.findall(r"'(\w+)'", said)[-1:]), "")
+    if "__init__" not in own and (kind == "AttributeError" or said.endswith("() takes no arguments")):
+        bare = {other.strip("_").lower(): other for other in own}
+        if near := bare.get("init") or bare.get(nearest("init", bare, 0.8) or ""):
+            message = f"Python sets up a new object with `__init__`, spelt exactly so. It never calls `{near}`."
+            return Finding("misspelt-function", message, own[near].lineno)
+        if kind == "TypeError":
+            return Finding("missing-function", "The class has no `__init__` to take the arguments of a new object.")
+    if kind == "TypeError" and (found := re.search(r"\.(\w+)\(\) takes", said)) and (node := own.get(found[1])):
+        if "self" not in [item.arg for item in node.args.args] and not node.decorator_list:
+            message = f"Python passes the object itself to `{node.name}` first, and its `def` has no `self` for that."
+            return Finding("missing-self", message, node.lineno)
+    nodes = [node for method in own.values() for node in ast.walk(method)]
+    kept = {node.attr: node.lineno for node in nodes if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store}
+    # In `self.size = size`, what is missing is the parameter.
+    copied = re.search(rf"\.{name}\s*=\s*{name}\s*$", evidence.code_at(error.line) or "")
+    if kind in ("NameError", "UnboundLocalError") and error.line and not copied and (name in kept or name in own):
+        message = f"`{name}` belongs to the object, and the name by itself does not reach it."
+        return Finding("missing-self", message, error.line)
+    if said.endswith("not callable") and (both := sorted(name for name in kept if name in own)):
+        if not own[both[0]].decorator_list:
+            message = f"This line stores a value as `{both[0]}`, which hides the method of the same name."
+            return Finding("name-hidden", message, kept[both[0]])
+    if kind == "AttributeError" and re.findall(r"^'(\w+)' object", said)[:1] in ([n] for n in evidence.definitions):
+        for item in ast.walk(own["__init__"]) if "__init__" in own and name not in own else ():
+            if isinstance(item, ast.Assign) and getattr(item.targets[0], "id", None) == name:
+                message = f"This sets a local `{name}`, which is lost when `__init__` ends, and not the object's own."
+                return Finding("missing-self", message, item.lineno)
+        if not error.line and name not in kept:  # the task's own call asked for it, so that spelling is right
+            if near := nearest(name, own if f".{name}(" in call else kept, 0.8):
+                line = kept.get(near) or own[near].lineno
+                return Finding("misspelt-function", f"The class has `{near}`, but the task asks for `{name}`.", line)
+            return Finding("missing-function", f"The class has no `{name}`, which the task asks for.")
+    return None
+
+
+def _hidden_builtin(error: Error, evidence: Evidence) -> tuple[str, str] | None:
+    """A variable named `sum` or `max`, where the function was meant."""
+    source = _source(error, evidence).strip()
+    name = source.partition("(")[0]
+    if error.kinds[0] == "UnboundLocalError":
+        called = f"{name}(" in (evidence.code_at(error.line) or "")
+    else:
+        called = error.message.endswith("not callable") and name in error.variables
+    if called and name in vars(builtins):
+        return "name-hidden", f"`{name}` is also a variable of yours, which hides Python's function of that name."
+    return None
+
+
 def _about_a_name(error: Error, evidence: Evidence) -> tuple[str, str] | None:
     quoted = re.findall(r"'([\w.]+)'", error.message)
     if error.kinds[0] == "NameError" and quoted:
@@ -150,6 +218,7 @@ def _about_a_name(error: Error, evidence: Evidence) -> tuple[str, str] | None:
     if error.kinds[0] == "AttributeError" and len(quoted) > 1 and quoted[0] != "NoneType":
         owner = f"`{quoted[0]}`" if error.message.startswith(("module", "type")) else a_value_of(quoted[0])
         message = f"{_expression(error, evidence)} asks {owner} for `{quoted[1]}`, which it does not have."
+        message = message[0].upper() + message[1:]
         if near := nearest(quoted[1], error.known, 0.8):
             return "misspelt-name", f"{message} Did you mean `{near}`?"
         return "no-such-attribute", message + _values(error, evidence)
@@ -173,8 +242,21 @@ def _explain(error: Error, evidence: Evidence) -> tuple[str, str]:
             text = template.format(_expression(error, evidence), *words)
             if id == "not-iterable" and "+=" in _expression(error, evidence):
                 text += " On a list, `+=` adds all the items of another collection, not one item."
+            elif id == "none-used" and re.search(r"\.get\([^,()]*\)", _source(error, evidence)):
+                text = f"{_expression(error, evidence)} uses None, which is what `get` gives for a key that is absent."
+            elif id == "none-used" and (name := _calls_itself(error, evidence)):
+                text = f"{_expression(error, evidence)} uses None, as when an inner call of `{name}` returns no value."
+            elif id == "not-callable" and re.search(r"\bkey\s*=(?!\s*lambda)", _source(error, evidence)):
+                text = f"`key=` needs a function to call on each item, but got {a_value_of(found[1])}."
             return id, text[0].upper() + text[1:] + _values(error, evidence)
     return "exception", f"The call raised {one_line(said.rstrip(': '))}.{_values(error, evidence)}"
+
+
+def _calls_itself(error: Error, evidence: Evidence) -> str | None:
+    for name, node in evidence.definitions.items():
+        if node.lineno <= error.line <= (node.end_lineno or 0):
+            return name if re.search(rf"(?<![\w.]){re.escape(name)}\(", _source(error, evidence)) else None
+    return None
 
 
 def _source(error: Error, evidence: Evidence) -> str:
@@ -189,5 +271,6 @@ def _expression(error: Error, evidence: Evidence) -> str:
 
 def _values(error: Error, evidence: Evidence) -> str:
     names = dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", _source(error, evidence)))
-    known = [f"`{name}` was {one_line(error.variables[name], 60)}" for name in names if name in error.variables]
+    values = {name: error.variables[name] for name in names if name in error.variables}
+    known = [f"`{name}` was {one_line(text, 60)}" for name, text in values.items() if not text.endswith(" object>")]
     return f" Here {listing(known[:3])}." if known else ""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from grader.feedback.evidence import Evidence, Trial
@@ -14,7 +15,7 @@ from grader.feedback.showing import show
 from grader.sandbox.values import Array, Opaque, Record
 from grader.text import count
 
-_LAZY = ("generator", "map", "filter", "zip", "enumerate", "reversed", "dict_keys", "dict_values", "dict_items")
+_LAZY = ("generator", "map", "filter", "zip", "enumerate", "reversed", "iterator", "_keys", "_values", "_items")
 _LARGEST = 5000  # items in a result that is taken apart
 
 
@@ -23,7 +24,7 @@ def exact(wrong: list[Trial], returned: list[Trial], evidence: Evidence) -> list
     found = [*_types(wrong, evidence), *_unchanged(wrong, returned, evidence)]
     if not wrong[0].probe.any_of_several:
         with suppress(OverflowError):
-            found += _numbers(wrong, returned)
+            found += [*_numbers(wrong, returned), *_running_totals(wrong), *_by_an_argument(wrong, returned, evidence)]
     return found
 
 
@@ -37,6 +38,23 @@ def rough(wrong: list[Trial], evidence: Evidence) -> list[Finding]:
         if gaps in ({1}, {-1}):
             found.append(Finding("off-by-one", f"Each wrong result is exactly 1 too {'high' if 1 in gaps else 'low'}."))
     return found
+
+
+def faint(wrong: list[Trial], returned: list[Trial]) -> list[Finding]:
+    """What is left to say when nothing else fits."""
+    got, want = wrong[0].got, wrong[0].probe.want
+    if wrong[0].probe.any_of_several:
+        return []
+    if _all(wrong, lambda got, want: isinstance(got, dict) and isinstance(want, dict) and got.keys() == want.keys()):
+        return [Finding("wrong-entries", "The dictionary has the right keys, but not the right value for each.")]
+    missed = len({trial.probe.call for trial in wrong}) > 1 and _all(wrong, lambda _, other: other == want)
+    given = want is None or any((trial.probe.want if trial.passed else trial.got) == want for trial in returned)
+    if missed and len(returned) > len(wrong) and not given:
+        message = f"It is wrong only where the result should be {show(want, 40)}, which it never gave."
+        if _all(wrong, lambda other, _: other == got):
+            message += f" It gives {show(got, 40)} instead."
+        return [Finding("result-never-given", message)]
+    return []
 
 
 def _all(wrong: list[Trial], test: Callable[[Any, Any], object]) -> bool:
@@ -59,11 +77,11 @@ def _types(wrong: list[Trial], evidence: Evidence) -> Iterator[Finding]:
     got, want = wrong[0].got, wrong[0].probe.want
     if differs(got, want) and not (isinstance(got, int) and isinstance(want, bool) and got in (0, 1)):
         message = f"It returns {_kind(got)} where {_kind(want)} is wanted."
-        if isinstance(got, Opaque) and got.type_name in _LAZY:
+        if isinstance(got, Opaque) and got.type_name.endswith(_LAZY):
             message += " That only promises items; it has to be turned into a collection."
         elif isinstance(got, list | tuple) and len(got) == 1 and evidence.same(got[0], want):
             message += " The right value is inside it."
-        elif isinstance(got, str) and got == str(want):
+        elif isinstance(got, str) and got == show(want, _LARGEST):
             message += " It looks right when printed, but it is text."
         yield Finding("wrong-type", message)
     elif _all(wrong, lambda got, want: _is_sequence(got) and _is_sequence(want) and got and want):
@@ -100,6 +118,8 @@ def _number_pairs(trials: list[Trial]) -> list[tuple[float, float]]:
             pairs.append((float(got), float(want)))
         elif _is_sequence(got) and _is_sequence(want) and len(got) == len(want) and len(queue) < _LARGEST:
             queue += zip(got, want, strict=True)
+        elif type(got) is type(want) is dict and got.keys() == want.keys() and len(queue) + len(got) < _LARGEST:
+            queue += ((got[key], want[key]) for key in want)
         else:
             return []
     return pairs
@@ -139,6 +159,28 @@ def _numbers(wrong: list[Trial], returned: list[Trial]) -> Iterator[Finding]:
             )
 
 
+def _running_totals(wrong: list[Trial]) -> Iterator[Finding]:
+    def adds_up(trial: Trial) -> bool:
+        pairs = _number_pairs([trial])
+        totals = accumulate(want for _, want in pairs)
+        return len(pairs) > 1 and all(math.isclose(got, total) for (got, _), total in zip(pairs, totals, strict=True))
+
+    if len(wrong) > 1 and all(map(adds_up, wrong)):
+        yield Finding("carried-over", "Each number in the result also includes all those before it.")
+
+
+def _by_an_argument(wrong: list[Trial], returned: list[Trial], evidence: Evidence) -> Iterator[Finding]:
+    """A product with one factor too many or too few."""
+    for index in range(min(len(trial.probe.args) for trial in returned)):
+        rows = [(trial.got, trial.probe.want, trial.probe.args[index]) for trial in wrong]
+        if all(_kind(value) == "a number" for row in rows for value in row) and len({row[2] for row in rows}) > 2:
+            name = evidence.parameter(wrong[0].probe, index)
+            if all(math.isclose(got, float(want) * by) for got, want, by in rows):
+                yield Finding("scaled", f"Each wrong result has one factor of {name} too many.")
+            elif all(math.isclose(float(got) * by, want) for got, want, by in rows):
+                yield Finding("scaled", f"Each wrong result has one factor of {name} too few.")
+
+
 def _items(wrong: list[Trial], evidence: Evidence) -> Iterator[Finding]:
     def bag(value: Any) -> Counter[str]:
         return Counter(show(item + 0.0 if type(item) is int and abs(item) < 1e15 else item, 400) for item in value)
@@ -161,6 +203,8 @@ def _items(wrong: list[Trial], evidence: Evidence) -> Iterator[Finding]:
         for end, part in (("last", slice(-1)), ("first", slice(1, None))):
             if _all(wrong, lambda got, want, part=part: want and same(got, want[part])):  # type: ignore[misc]
                 yield Finding("items-missing", f"The {end} item is missing; the rest are right.")
+        if _all(wrong, lambda got, want: got and same(got[:-1], want)):
+            yield Finding("extra-items", "There is one item too many at the end; the rest are right.")
     if _all(wrong, lambda got, want: bag(got) < bag(want)):
         yield Finding("items-missing", f"Items are missing from the result, such as {spare(want, got)} here.")
     if _all(wrong, lambda got, want: bag(got) > bag(want)):
@@ -182,3 +226,13 @@ def _text(wrong: list[Trial]) -> Iterator[Finding]:
         yield Finding("wrong-order", "The text is reversed.")
     if _all(wrong, lambda got, want: got in (want[1:], want[:-1])):
         yield Finding("items-missing", "A character is missing from one end of the text.")
+    got, want = wrong[0].got, wrong[0].probe.want
+    for end, extra in (("end", got[len(want) :]), ("start", got[: max(0, len(got) - len(want))])):
+        if all(t.got == (t.probe.want + extra if end == "end" else extra + t.probe.want) for t in wrong):
+            yield Finding("extra-items", f"The text has an extra {show(extra, 40)} at its {end}; the rest is right.")
+    if _all(wrong, lambda got, want: _letters(got) == _letters(want) != ""):
+        yield Finding("wrong-punctuation", "The letters and digits are right, but not the marks around them.")
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

@@ -2,14 +2,15 @@
 
 import ast
 import builtins
+import re
 import symtable
 import warnings
 from collections.abc import Iterator
 
-from grader.feedback.evidence import Evidence, Trial
+from grader.feedback.evidence import Evidence, Probe, Trial
 from grader.feedback.exceptions import unknown_name
 from grader.feedback.finding import Finding
-from grader.feedback.unwritten import unwritten
+from grader.feedback.unwritten import methods, unwritten
 from grader.text import one_line
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
@@ -31,15 +32,29 @@ def returns_of(function: ast.AST) -> list[ast.Return]:
     return [node for node in own_nodes(function) if isinstance(node, ast.Return) and node.value]
 
 
+def function_called(probe: Probe, evidence: Evidence) -> ast.FunctionDef | None:
+    """The student's function or method whose result the call gives."""
+    if isinstance(node := evidence.definitions.get(probe.function), ast.FunctionDef):
+        return node
+    with warnings.catch_warnings(action="ignore"):
+        last = ast.parse(probe.call).body[-1]
+    match last:
+        case ast.Expr(ast.Call(ast.Attribute(attr=name))):
+            found = [node for node in methods(evidence) if node.name == name]
+            return found[0] if len(found) == 1 else None
+    return None
+
+
 def slips(name: str, wrong: list[Trial], evidence: Evidence) -> tuple[list[Finding], list[Finding]]:
     """Those that must change the result, and those that well may."""
     functions = [node for node in evidence.code_of([name]) if isinstance(node, ast.FunctionDef)]
+    of_classes = [] if functions else methods(evidence)[:30]
     sizes = [
         len(value) for trial in wrong for value in trial.probe.args if isinstance(value, list | tuple | str | dict)
     ]
     certain: list[Finding] = []
     likely: list[Finding] = []
-    for function in functions:
+    for function in functions + of_classes:
         nodes = own_nodes(function)
         if max(sizes, default=2) > 1:  # else a second pass could not have mattered
             certain += _single_pass(nodes)
@@ -47,7 +62,11 @@ def slips(name: str, wrong: list[Trial], evidence: Evidence) -> tuple[list[Findi
         certain += (found for node in nodes if (found := _misread(node, evidence)))
         likely += (found for node in nodes if (found := _no_effect(node)))
         likely += _loops(nodes)
+        likely += _overwritten(nodes)
         likely += _shared_state(function, nodes, evidence)
+        likely += _dead_branches(function, nodes)
+        likely += _look_alikes(function, nodes, wrong, evidence)
+        likely += _of_a_method(function, nodes, evidence) if function in of_classes else []
     return certain, likely
 
 
@@ -122,7 +141,7 @@ def _names(root: ast.AST) -> set[str]:
 
 
 def _parameters(function: ast.FunctionDef, evidence: Evidence) -> Iterator[Finding]:
-    reference = _reference(function.name, evidence)
+    reference = _reference(function.name, evidence) if function in evidence.tree.body else None
     needed = [item.arg in _names(reference) for item in reference.args.args] if reference else []
     for parameter, is_needed in zip(function.args.args, needed, strict=False):
         name = parameter.arg
@@ -161,7 +180,100 @@ def _misread(node: ast.AST, evidence: Evidence) -> Finding | None:
                     return Finding("not-called", message, part.lineno)
         case ast.Assign([ast.Name()], ast.UnaryOp(ast.UAdd())):
             return Finding("misread-assignment", "`=+` sets the variable. To add to it, write `+=`.", node.lineno)
+        case ast.Assign([target], ast.UnaryOp(ast.USub())) if " =- " in (evidence.code_at(node.lineno) or ""):
+            message = f"`=-` sets `{_code(target)}`. To subtract from it, write `-=`."
+            return Finding("misread-assignment", message, node.lineno)
     return None
+
+
+def _look_alikes(
+    function: ast.FunctionDef, nodes: list[ast.AST], wrong: list[Trial], evidence: Evidence
+) -> Iterator[Finding]:
+    """Notation that is valid, but does not mean what it does in maths or in another kind of string."""
+    reference = _reference(function.name, evidence)
+    variables = {item.arg for item in function.args.args} | _stored(nodes)
+    texts = [trial.got for trial in wrong if isinstance(trial.got, str)]
+    for node in nodes:
+        match node:
+            case ast.BinOp(op=ast.BitXor()) if reference and not any(
+                isinstance(part, ast.BitXor | ast.BitAnd | ast.BitOr) for part in ast.walk(reference)
+            ):
+                message = f"In `{_code(node)}`, `^` is not a power: in Python it combines the bits of two numbers."
+                yield Finding("misread-operator", message, node.lineno)
+            case ast.Compare(ast.BinOp(left, ast.Div()), [ast.Eq()], [ast.Constant(0)]):
+                message = f"`{_code(node)}` is true only if `{_code(left)}` is 0: `/` does not give the remainder."
+                yield Finding("misread-operator", message, node.lineno)
+            case ast.Constant(str(text)) if any(text in got for got in texts):
+                if named := next((name for name in re.findall(r"{(\w+)}", text) if name in variables), None):
+                    message = f"`{{{named}}}` stays as it is in this string, which has no `f` before its quote."
+                    yield Finding("name-in-quotes", message, node.lineno)
+            case ast.Return(ast.Constant(str(text))) if text in variables and text in texts:
+                message = f"In quotes, `{text}` is just text, and not the value of the variable."
+                yield Finding("name-in-quotes", message, node.lineno)
+
+
+def _stored(nodes: list[ast.AST]) -> set[str]:
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def _implies(later: ast.expr, earlier: ast.expr) -> bool:
+    """Whether `earlier` must be true when `later` is."""
+    match later, earlier:
+        case ast.BoolOp(ast.And(), parts), _ if any(_implies(part, earlier) for part in parts):
+            return True
+        case (
+            ast.Compare(ast.BinOp(x, ast.Mod(), ast.Constant(int(a))), [ast.Eq()], [ast.Constant(0)]),
+            ast.Compare(ast.BinOp(y, ast.Mod(), ast.Constant(int(b))), [ast.Eq()], [ast.Constant(0)]),
+        ):
+            return b != 0 and a % b == 0 and ast.dump(x) == ast.dump(y)
+        case (
+            ast.Compare(x, [op], [ast.Constant(int(m) | float(m))]),
+            ast.Compare(y, [other], [ast.Constant(int(n) | float(n))]),
+        ) if m != n:
+            way = ast.Gt | ast.GtE if m > n else ast.Lt | ast.LtE
+            return isinstance(op, way) and isinstance(other, way) and ast.dump(x) == ast.dump(y)
+    return ast.dump(later) == ast.dump(earlier)
+
+
+def _dead_branches(function: ast.FunctionDef, nodes: list[ast.AST]) -> Iterator[Finding]:
+    """A test that can never be the first to hold, in an `elif` chain or a run of `if ...: return`."""
+    for block in (getattr(node, "body", None) for node in (function, *nodes)):
+        earlier: list[ast.expr] = []
+        for statement in block if isinstance(block, list) else []:
+            chain, branch = list(earlier), statement
+            while isinstance(branch, ast.If):
+                if any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(branch.test)):
+                    break  # it may not give the same twice
+                if first := next((test for test in chain[:12] if _implies(branch.test, test)), None):
+                    message = f"This branch never runs: whenever its test holds, so does `{_code(first)}` before it."
+                    yield Finding("unreachable-branch", message, branch.lineno)
+                chain.append(branch.test)
+                branch = branch.orelse[0] if branch.orelse else None
+            leaves = isinstance(statement, ast.If) and not statement.orelse and _always_leaves(statement.body)
+            earlier = chain if leaves else []
+
+
+def _of_a_method(method: ast.FunctionDef, nodes: list[ast.AST], evidence: Evidence) -> Iterator[Finding]:
+    this = method.args.args[0].arg if method.args.args else None
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    attributes = [node for node in ast.walk(evidence.tree) if isinstance(node, ast.Attribute)] if nodes else []
+    kept = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    owner = next(node for node in evidence.tree.body if isinstance(node, ast.ClassDef) and method in node.body)
+    shared = {
+        getattr(node.targets[0], "id", "")
+        for node in owner.body
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.List | ast.Dict)
+    }
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)]) if name in kept - read:
+                message = f"This sets a local `{name}`, which is lost when the method ends, and not the object's own."
+                yield Finding("missing-self", message, node.lineno)
+            case ast.Call(ast.Attribute(ast.Attribute(ast.Name(first), name), "append" | "extend" | "insert")) if (
+                first == this and name in shared - kept
+            ):
+                message = f"`{name}` is made once for the whole class, so all its objects share it."
+                yield Finding("state-between-calls", message, node.lineno)
 
 
 def _is_only_a_function(name: str, evidence: Evidence) -> bool:
@@ -197,6 +309,49 @@ def _resized(nodes: list[ast.AST]) -> Iterator[tuple[str, int]]:
                 yield name, node.lineno
 
 
+def _filled(nodes: list[ast.AST]) -> Iterator[tuple[str, int]]:
+    for node in nodes:
+        match node:
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.Call(ast.Attribute(ast.Name(name), "add")):
+                yield name, node.lineno
+
+
+def _is_blank(value: ast.expr) -> bool:
+    match value:
+        case ast.Constant(0 | "") | ast.List([]) | ast.Tuple([]) | ast.Dict([]) | ast.Call(ast.Name("set"), []):
+            return True
+    return False
+
+
+def _always_sets(body: list[ast.stmt]) -> dict[str, int]:
+    """The names that are assigned on every path, and where."""
+    found: dict[str, int] = {}
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name(name)]):
+                found[name] = statement.lineno
+            case ast.If(_, first, second):
+                other = _always_sets(second)
+                found |= {name: line for name, line in _always_sets(first).items() if name in other}
+    return found
+
+
+def _overwritten(nodes: list[ast.AST]) -> Iterator[Finding]:
+    """A variable that a `for` loop sets in every pass and never reads, though later code does."""
+    for loop in nodes:
+        if not (isinstance(loop, ast.For) and (always := _always_sets(loop.body))):
+            continue
+        inner = list(ast.walk(loop))
+        if any(isinstance(node, ast.Break | ast.Continue | ast.Return) for node in inner):
+            continue
+        loads = [node for node in (*nodes, *inner) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+        inside = {node.id for node in loads if loop.lineno <= node.lineno <= (loop.end_lineno or 0)}
+        inside |= {getattr(node.target, "id", "") for node in inner if isinstance(node, ast.AugAssign)}
+        for name in sorted(always.keys() & {node.id for node in loads if node.lineno > loop.lineno} - inside):
+            message = f"`{name}` is replaced in every pass of the loop, so only the last pass counts."
+            yield Finding("reset-in-loop", message, always[name])
+
+
 def _loops(nodes: list[ast.AST]) -> Iterator[Finding]:
     for loop in nodes:
         if not isinstance(loop, _LOOPS):
@@ -206,17 +361,15 @@ def _loops(nodes: list[ast.AST]) -> Iterator[Finding]:
             if isinstance(loop, ast.For) and isinstance(loop.iter, ast.Name) and loop.iter.id == name:
                 message = f"This line changes `{name}` while the loop goes through it, so the loop loses its place."
                 yield Finding("changes-while-looping", message, line)
-        grown = {name for name, _ in _resized(inner)}
+        grown = {name for name, _ in (*_resized(inner), *_filled(inner))}
         grown |= {
             node.target.id for node in inner if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)
         }
         later = {node.id for node in nodes if isinstance(node, ast.Name) and node.lineno > (loop.end_lineno or 0)}
         for statement in loop.body:
             match statement:
-                case ast.Assign([ast.Name(name)], ast.Constant(0) | ast.List([]) | ast.Tuple([])) if (
-                    name in grown & later
-                ):
-                    message = f"`{name}` starts afresh in every pass of the loop, so only the last pass counts."
+                case ast.Assign([ast.Name(name)], value) if name in grown & later and _is_blank(value):
+                    message = f"`{name}` starts afresh in every pass, so the code after the loop sees only the last."
                     yield Finding("reset-in-loop", message, statement.lineno)
 
 
@@ -227,10 +380,12 @@ def _shared_state(function: ast.FunctionDef, nodes: list[ast.AST], evidence: Evi
     lasting |= {
         item.arg
         for item, default in zip(arguments.args[::-1], arguments.defaults[::-1], strict=False)
-        if isinstance(default, ast.List)
+        if isinstance(default, ast.List | ast.Dict)
     }
-    lasting -= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    for name, line in _resized(nodes):
+    lasting -= _stored(nodes)
+    # A dictionary that lasts may be a cache, but not if it is itself the result.
+    returned = {getattr(node.value, "id", "") for node in nodes if isinstance(node, ast.Return)}
+    for name, line in (*_resized(nodes), *(pair for pair in _filled(nodes) if pair[0] in returned)):
         if name in lasting:
             message = f"`{name}` is made once, not in each call, so it still holds what earlier calls put in it."
             yield Finding("state-between-calls", message, line)

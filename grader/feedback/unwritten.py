@@ -8,6 +8,13 @@ from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
 
 
+def methods(evidence: Evidence) -> list[ast.FunctionDef]:
+    """Those of the classes that the task asks for."""
+    classes = [evidence.definitions.get(name) for name in evidence.exercise.spec.functions]
+    bodies = [node.body for node in classes if isinstance(node, ast.ClassDef)]
+    return [node for body in bodies for node in body if isinstance(node, ast.FunctionDef)]
+
+
 def missing_functions(evidence: Evidence) -> list[Finding]:
     wanted = evidence.exercise.spec.functions
     return [_missing(name, evidence) for name in wanted if name in evidence.missing]
@@ -32,7 +39,10 @@ def _missing(name: str, evidence: Evidence) -> Finding:
 
 
 def unwritten(name: str, trials: list[Trial], evidence: Evidence) -> list[Finding]:
+    wanted = evidence.exercise.spec.functions
     node = evidence.definitions.get(name)
+    if not name and len(wanted) == 1:  # the calls of a class are tied to no function
+        name, node = wanted[0], evidence.definitions.get(wanted[0])
     if node is None:
         return []
     failure = next((trial for trial in trials if not trial.passed), None)
@@ -56,6 +66,8 @@ def _does_nothing(statement: ast.stmt) -> bool:
             return True
         case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True
+        case ast.FunctionDef():
+            return all(map(_does_nothing, _body(statement)))
     return False
 
 
