@@ -3,7 +3,7 @@
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 Status = Literal["passed", "failed", "error"]
 Verdict = Literal["passed", "failed", "timeout"]
@@ -32,6 +32,7 @@ class Feedback(Struct, frozen=True):
     example: Example | None = None
     code: str | None = None  # the text of `line`
     note: bool = False  # worth knowing, but it cost no marks
+    place: str | None = None  # the notebook cell or helper file that `line` is in
 
 
 class Hint(Struct, frozen=True):
@@ -41,7 +42,7 @@ class Hint(Struct, frozen=True):
     feedback: Feedback
 
 
-class CaseResult(Struct, frozen=True):
+class CaseResult(Struct, frozen=True, gc=False):
     label: str
     hidden: bool
     verdict: Verdict
@@ -51,11 +52,12 @@ class Result(Struct):
     file: str | None
     exercise: str
     status: Status
-    score: float | None  # None when the grader was at fault
-    max_score: float
+    score: int | float | None  # None when the grader was at fault
+    max_score: int | float
     isolation: Literal["kernel", "language"]
     feedback: list[Feedback] = []
     cases: list[CaseResult] = []
+    student: str | UnsetType = UNSET  # where it comes from a gradebook
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()

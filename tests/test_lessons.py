@@ -7,7 +7,8 @@ from grader import Course
 
 SOLUTION = "def spread(values):\n    ordered = sorted(values)\n    return ordered[len(ordered) - 1] - ordered[0]\n"
 PAGE = """Describing data
-A table of numbers is hard to take in, so we boil it down to a few figures that a reader can hold in mind at once, and compare.
+A table of numbers is hard to take in, so we boil it down to a few figures that a reader can hold in mind \
+at once, and compare with those of another table.
 The centre
 The mean adds the values up and shares the total out equally. It is pulled about by a single wild value.
 The spread

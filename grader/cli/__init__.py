@@ -17,6 +17,13 @@ _HOMES = {
     "submit": "submit",
     "answer": "answer",
     "hint": "hint",
+    "regrade": "regrade",
+    "override": "manage",
+    "policy": "manage",
+    "roster": "manage",
+    "history": "manage",
+    "export": "export",
+    "report": "export",
     "doctor": "doctor",
 }
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.common import course_option, finish, json_option
+from grader.cli.common import course_option, finish, json_option, width
 from grader.course.locating import locate, private_folders
 from grader.errors import GradeError
 from grader.sandbox.pool import MAX_SOURCE, Sandbox
@@ -33,9 +33,22 @@ def own_grader(folder: str | None) -> Iterator["Grader"]:
 
 
 def read_submission(file: Path) -> bytes:
+    """The file or notebook, with the modules beside it that it imports."""
+    from grader.work import MAX_NOTEBOOK, from_notebook, with_helpers
+
+    def read_module(name: str) -> bytes | None:
+        path = file.with_name(f"{name}.py")
+        return _read(path, MAX_SOURCE) if path != file and path.is_file() else None
+
+    if file.suffix.lower() == ".ipynb":
+        return with_helpers(from_notebook(_read(file, MAX_NOTEBOOK), str(file)), read_module)
+    return with_helpers(_read(file, MAX_SOURCE), read_module)
+
+
+def _read(file: Path, most: int) -> bytes:
     try:
         with file.open("rb") as stream:
-            return stream.read(MAX_SOURCE + 1)
+            return stream.read(most + 1)
     except OSError as error:
         raise GradeError(f"Cannot read {file}: {error.strerror}.") from None
 
@@ -43,14 +56,19 @@ def read_submission(file: Path) -> bytes:
 @click.command("submit")
 @click.argument("file", type=click.Path(path_type=Path))
 @exercise_option
+@click.option("--show-hidden", is_flag=True, help="For instructors: also show each failing case in full.")
 @course_option
 @json_option
-def submit_command(file: Path, exercise: str | None, folder: str | None, as_json: bool) -> None:
+def submit_command(file: Path, exercise: str | None, show_hidden: bool, folder: str | None, as_json: bool) -> None:
     """Grade a file.
 
     Exits 0 if it passed, 1 if it failed, 2 for bad usage or a bad course, 3 for a fault of the grader.
     """
-    source = read_submission(file)
     with own_grader(folder) as grader:
-        result = grader.grade(source, exercise, click.format_filename(file))
+        result = grader.grade(source := read_submission(file), exercise, click.format_filename(file))
+        if show_hidden and result.status == "failed":
+            from grader.feedback.render import example_lines
+
+            for example in grader.key(grader.course[result.exercise]).failures(source):
+                click.echo("\n".join([*example_lines(example, width()), ""]), err=as_json)
     finish(result, as_json)

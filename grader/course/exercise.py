@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 
 from grader.course import spoilers
 from grader.course.fields import Model, Spec
+from grader.course.files import Files
 from grader.course.lessons import Lesson
 from grader.course.reading import read_spec
 from grader.course.solutions import Solution, starter_for
@@ -15,18 +15,24 @@ from grader.errors import CourseError, did_you_mean
 from grader.result import Passage
 
 
-def load_exercise(path: Path, solution_path: Path, lesson: Lesson | None) -> "Exercise":
+def load_exercise(files: Files) -> "Exercise":
     """Loading checks everything that can be checked without running the author's code."""
-    spec = read_spec(path)
+    spec = read_spec(files.text(files.spec), files.path(files.spec))
     if isinstance(spec, FunctionSpec):
-        return CodeExercise(path, spec, lesson, solution_path)
-    return Exercise(path, spec, lesson)
+        return CodeExercise(files, spec)
+    return Exercise(files, spec)
+
+
+@lru_cache(maxsize=64)
+def _lesson(name: str, text: str) -> Lesson:
+    return Lesson(name.removeprefix("exercises/"), text)
 
 
 class Exercise:
-    def __init__(self, path: Path, spec: Spec, lesson: Lesson | None) -> None:
-        self.id = path.stem
-        self.path, self.spec, self.lesson = path, spec, lesson
+    def __init__(self, files: Files, spec: Spec) -> None:
+        self.files, self.spec, self.path = files, spec, files.path(files.spec)
+        self.id = self.path.stem
+        self.lesson = lesson = _lesson(files.lesson, files.text(files.lesson)) if files.lesson else None
         self._passages: dict[tuple[str | None, str], Passage | None] = {}
         for field, phrase in ties(spec):
             if lesson is None:
@@ -68,10 +74,11 @@ class Exercise:
 class CodeExercise(Exercise):
     spec: FunctionSpec
 
-    def __init__(self, path: Path, spec: FunctionSpec, lesson: Lesson | None, solution_path: Path) -> None:
-        super().__init__(path, spec, lesson)
-        self.solution_path = solution_path
-        self.solution = Solution(solution_path) if solution_path.exists() else None
+    def __init__(self, files: Files, spec: FunctionSpec) -> None:
+        super().__init__(files, spec)
+        name = "solutions" + files.spec.removeprefix("exercises").rpartition(".")[0] + ".py"
+        self.solution_path = files.path(name)
+        self.solution = None if files.read(name) is None else Solution(self.solution_path, files.text(name))
         self._check_solution()
 
     @cached_property

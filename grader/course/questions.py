@@ -36,7 +36,7 @@ class AnswerSpec(Spec):
     @model_validator(mode="after")
     def _has_key(self) -> Self:
         for number, part in enumerate(self.parts, 1):
-            if bool(part.answer) == bool(part.text):
+            if not (part.answer or part.text):
                 raise ValueError(f"`parts[{number}]`: give either `answer` (maths) or `text` (accepted words)")
         return self
 

@@ -21,26 +21,17 @@ KINDS: dict[str, type[Spec]] = {
 }
 
 
-def read_text(path: Path) -> str:
+def read_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise CourseError(f"{path}: this is not UTF-8 text; save it with the encoding UTF-8.") from None
-    except OSError as error:
-        raise CourseError(f"{path}: cannot be read ({error.strerror}).") from None
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CourseError(
             f"{path}: this is not valid TOML: {error}. Text needs straight quotes, or ''' if it has several lines."
         ) from None
 
 
-def read_spec(path: Path) -> Spec:
-    fields = read_toml(path)
+def read_spec(text: str, path: Path) -> Spec:
+    fields = read_toml(text, path)
     kind = fields.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         kinds = ", ".join(f'"{name}"' for name in KINDS)

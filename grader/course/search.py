@@ -14,6 +14,8 @@ _CODE = re.compile(r"\w[(\[]|==|\+=|\w [-+*/] \w|\b(def|lambda) \w|`[^`]*[-+*/=]
 _MATHS = re.compile(r"\\\(.*?\\\)|\$[^$]+\$")
 _ANSWERS = re.compile(r"\b(solutions?|answers?)\b", re.IGNORECASE)
 _TASK = re.compile(r"(write|fix|swap|implement|complete|use|count|sum|return)\b|.*\?$", re.IGNORECASE)
+# A quotation that stands alone is often a misconception, and a paragraph that asks is an exercise.
+_NOT_TEACHING = re.compile(r"^[“\"].*[”\"]$|\?$|^What does this")
 _LEANS_BACK = re.compile(r"(That|This|These|Those|It|They|But|So|Instead|Then)\b")
 _COMMON = frozenset(
     "a an and are as at be but by can do does each every for from function give given gives has have how if in into "
@@ -33,7 +35,8 @@ def search(lesson: Lesson, topic: str, words: str, spoils: Callable[[str], bool]
     places: list[tuple[Paragraph, int]] = []
     rows: list[tuple[int, str, str, str]] = []
     for paragraph in lesson.paragraphs:
-        sentences = [] if _ANSWERS.search(paragraph.section) else paragraph.sentences
+        skipped = _ANSWERS.search(paragraph.section) or _NOT_TEACHING.search(paragraph.text)
+        sentences = [] if skipped else paragraph.sentences
         for index, sentence in enumerate(sentences):
             if len(sentence.split()) >= 6 and not unfit(sentence):
                 back = index > 0 and _LEANS_BACK.match(sentence) and not unfit(sentences[index - 1])

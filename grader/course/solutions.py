@@ -12,7 +12,6 @@ from types import ModuleType
 from typing import Any
 
 from grader.course.fields import parse
-from grader.course.reading import read_text
 from grader.course.specs import Mistake
 from grader.errors import CourseError
 
@@ -20,13 +19,13 @@ Definition = ast.FunctionDef | ast.ClassDef
 
 
 class Solution:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.text = read_text(path)
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self.text = path, text
         try:
             self.tree = parse(self.text)
         except ValueError as error:
             raise CourseError(f"{path}: {error}; fix it.") from None
+        self._ran: set[ast.stmt] = set()
         self.definitions = {node.name: node for node in self.tree.body if isinstance(node, Definition)}
 
     def forms(self, mistake: Mistake) -> list[str]:
@@ -49,13 +48,18 @@ class Solution:
         return ast.Module([*parse(f"_reference = {target}").body, wrong, *parse(f"{target} = {form}").body], [])
 
     def function(self, name: str, setup: str) -> Callable[..., Any]:
-        """A function that runs in the judge, such as a checker. It sees the names of `setup`."""
+        """A function that runs in the judge, such as a checker. It sees the names of `setup`.
+
+        Only the statements that it depends on are run, so the judge need not import what the solution does.
+        """
         names = vars(self._module)
         if name not in names:
+            before = parse(setup).body
+            needed = [node for node in _needed_for(name, before + self.tree.body) if node not in self._ran]
+            self._ran.update(needed)
             try:
                 with contextlib.redirect_stdout(io.StringIO()):
-                    exec(compile(setup, "<setup>", "exec"), names)
-                    exec(compile(self.tree, self.path, "exec"), names)
+                    exec(compile(ast.Module(needed, []), self.path, "exec"), names)
             except (Exception, SystemExit) as error:
                 raise CourseError(f"{self.path}: running it raised {error!r}; fix it.") from None
         function: Callable[..., Any] = names[name]
@@ -66,6 +70,34 @@ class Solution:
         module = ModuleType(f"grader.solution.{self.path.stem}")
         sys.modules[module.__name__] = module  # dataclasses look their module up
         return module
+
+
+def _needed_for(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements that make or change `name`, and so on for all that those mention."""
+    mentions = [{node.id for node in ast.walk(item) if isinstance(node, ast.Name)} for item in statements]
+    makes = list(map(_made_by, statements))
+    wanted, chosen = {name, "*", "annotations"}, set[int]()
+    while more := [index for index, names in enumerate(makes) if index not in chosen and names & wanted]:
+        chosen.update(more)
+        wanted.update(*(mentions[index] for index in more))
+    return [statements[index] for index in sorted(chosen)]
+
+
+def _made_by(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, Definition):
+        return {statement.name}
+    nodes = list(ast.walk(statement))
+    made = {(node.asname or node.name).partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
+    made |= {node.name for node in nodes if isinstance(node, Definition)}
+    for node in nodes:
+        if isinstance(node, ast.Name | ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+            made |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        elif isinstance(node, ast.Expr) and isinstance(
+            node.value, ast.Call
+        ):  # as in `DATA.sort()` or `random.shuffle(DATA)`
+            if isinstance(node.value.func, ast.Attribute):
+                made |= {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
+    return made
 
 
 def reachable(definitions: Mapping[str, Definition], names: list[str]) -> list[Definition]:

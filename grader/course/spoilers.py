@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+import unicodedata
 from collections.abc import Callable
 
 from grader.course.fields import Spec
@@ -73,4 +74,4 @@ def of_question(spec: Spec) -> Callable[[str], bool]:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"[\s(){}*\\]", "", text)
+    return re.sub(r"[\s(){}*^·×\\]", "", unicodedata.normalize("NFKC", text).replace("−", "-"))

@@ -34,17 +34,22 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     nothing, valued = ([trial for trial in returned if (trial.got is None) is flag] for flag in (True, False))
     nothing, wrong = [trial for trial in nothing if trial in wrong], [trial for trial in valued if trial in wrong]
     found = [_gave_none(nothing, valued, evidence)] if nothing else []
-    return found + (_wrong_values(wrong, valued, passing, evidence) if wrong else [])
+    alone = len(wrong) + len(passing) == len(trials)
+    return found + (_wrong_values(wrong, valued, passing, alone, evidence) if wrong else [])
 
 
-def _wrong_values(wrong: list[Trial], returned: list[Trial], passing: list[Trial], evidence: Evidence) -> list[Finding]:
+def _wrong_values(
+    wrong: list[Trial], returned: list[Trial], passing: list[Trial], alone: bool, evidence: Evidence
+) -> list[Finding]:
+    """`alone` says that no other call failed in another way."""
     first = wrong[0]
     certain, likely = slips(first.probe.function, wrong, evidence)
     found = [*certain[:1], *patterns.exact(wrong, returned, evidence)[:1]]
     if not found:
         rough = patterns.rough(wrong, evidence)
         if when := condition(wrong, passing, evidence):
-            message = f"The result is wrong only when {when.phrase}." + "".join(f" {x.message}" for x in rough[:1])
+            subject = "Of the calls tried, it fails only" if alone else "Among other faults, it returns a wrong value"
+            message = f"{subject} when {when.phrase}." + "".join(f" {x.message}" for x in rough[:1])
             rough = [Finding(when.id, message)]
         elif len(wrong) < 2:
             rough = [item for item in rough if item.id != "off-by-one"]  # one small number is often 1 from another
@@ -90,6 +95,8 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
         message = f"On this input {subject} gives None, where a value is wanted."
     if when := condition(nothing, others, evidence):
         message += f" That happens only when {when.phrase}."
+    elif not bare:
+        message += " It got past every `return`: check what happens when no condition holds, or the loop runs out."
     return Finding("none-on-some-path", message, None, trial)
 
 

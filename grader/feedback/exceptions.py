@@ -22,6 +22,7 @@ _TYPES = {
     "builtin_function_or_method": "a function that was not called",
     "function": "a function that was not called",
     "method": "a method that was not called",
+    "type": "the name of a type, such as `list`, in place of a variable",
     "": "an object",
 }
 # The first pattern that is found in `Kind: message` gives the id. {0} is the expression; {1} and {2} are the
@@ -214,6 +215,15 @@ def _hidden_builtin(error: Error, evidence: Evidence) -> tuple[str, str] | None:
 def _about_a_name(error: Error, evidence: Evidence) -> tuple[str, str] | None:
     quoted = re.findall(r"'([\w.]+)'", error.message)
     if error.kinds[0] == "NameError" and quoted:
+        for node in evidence.definitions.values():
+            if isinstance(node, ast.FunctionDef) and node.lineno <= error.line <= (node.end_lineno or 0):
+                used = {item.id for item in ast.walk(node) if isinstance(item, ast.Name)}
+                unused = [item.arg for item in node.args.args if item.arg not in used]
+                if len(unused) == 1 and quoted[0] not in _MODULES and not nearest(quoted[0], unused, 0.75):
+                    return (
+                        "undefined-name",
+                        f"Nothing is called `{quoted[0]}` here, and the parameter `{unused[0]}` is never used.",
+                    )
         return unknown_name(quoted[0], error.known)
     if error.kinds[0] == "AttributeError" and len(quoted) > 1 and quoted[0] != "NoneType":
         owner = f"`{quoted[0]}`" if error.message.startswith(("module", "type")) else a_value_of(quoted[0])

@@ -1,5 +1,6 @@
 """The hint ladder: the example, the cause, the place, and a next step. No rung is the solution."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from functools import cache
@@ -23,7 +24,8 @@ def _advice() -> dict[str, dict[str, str]]:
     return {id: group for group in groups for id in group["ids"]}
 
 
-def ladder(finding: Finding, evidence: Evidence, cases: list[CaseResult], repair: Repair) -> list[Hint]:
+def ladder(found: list[Finding], evidence: Evidence, cases: list[CaseResult], repair: Repair) -> list[Hint]:
+    finding = found[0]
     cause, mistake = dress(finding, evidence), finding.mistake
     advice = _advice().get(finding.id) or _advice()["wrong-value"]
     question = (mistake and mistake.question) or advice["question"]
@@ -35,7 +37,8 @@ def ladder(finding: Finding, evidence: Evidence, cases: list[CaseResult], repair
     else:
         labels = listing([*dict.fromkeys(one_line(case.label) for case in cases if case.verdict != "passed")], 6)
         first = f"These hidden cases fail: {labels}. Make up such an input and try your code on it."
-    line, place = _place(finding, evidence, repair)
+    nearby = next((other.line for other in found if other.line and other.trial is finding.trial), None)
+    line, place = _place(finding._replace(line=finding.line or nearby), evidence, repair)
     located = dress(Finding(finding.id, place, line), evidence)
     return [
         Hint("the failing example", Feedback(finding.id, first, example=cause.example)),
@@ -49,7 +52,9 @@ def _place(finding: Finding, evidence: Evidence, repair: Repair) -> tuple[int | 
     if finding.line and not (finding.trial and finding.trial.reply.kind in ("raised", "timeout")):
         return finding.line, "Look at this line."
     if mended := repair():
-        return mended[0], f"One small change to `{one_line(mended[1], 60)}` is enough for every example that was tried."
+        # To point at a lone name or number would all but give the fix.
+        what = "on this line" if re.fullmatch(r"[\w.]+", mended[1]) else f"to `{one_line(mended[1], 60)}`"
+        return mended[0], f"One small change {what} is enough for every example that was tried."
     if finding.line:
         return finding.line, "This is where it stops. The cause is here, or where these values were made."
     names = [finding.trial.probe.function] if finding.trial else []

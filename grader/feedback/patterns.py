@@ -72,7 +72,8 @@ def _kind(value: Any) -> str:
 def _types(wrong: list[Trial], evidence: Evidence) -> Iterator[Finding]:
     def differs(got: Any, want: Any) -> bool:
         kinds = {_kind(got), _kind(want)}
-        return len(kinds) > 1 and kinds not in ({"an array", "a list"}, {"an array", "a tuple"}) and want is not None
+        mixable = kinds <= {"an array", "a list", "a tuple"} and ("an array" in kinds or wrong[0].probe.any_of_several)
+        return len(kinds) > 1 and not mixable and want is not None
 
     got, want = wrong[0].got, wrong[0].probe.want
     if differs(got, want) and not (isinstance(got, int) and isinstance(want, bool) and got in (0, 1)):

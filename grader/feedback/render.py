@@ -71,7 +71,8 @@ def example_lines(example: Example, width: int) -> list[str]:
 def code_lines(item: Feedback, style: Style = _unstyled) -> list[str]:
     if not item.line or item.note:
         return []
-    return [f"  {style(f'line {item.line}', fg='cyan')}{f' | {item.code}' if item.code else ''}"]
+    place = one_line(f"{item.place}, line {item.line}" if item.place else f"line {item.line}")
+    return [f"  {style(place, fg='cyan')}{f' | {item.code}' if item.code else ''}"]
 
 
 def passage_lines(passage: Passage, width: int, style: Style = _unstyled) -> list[str]:

@@ -33,7 +33,7 @@ def _examples_and_rules(spec: FunctionSpec, width: int) -> list[str]:
     blocks, examples = [], []
     for case in [case for case in spec.cases if not case.hidden][:6]:
         outcome = f"  raises {case.raises}" if case.raises else f"  ->  {case.expect}" if case.expect else ""
-        examples.append("  " + one_line(case.call.replace("\n", "; ") + outcome))
+        examples += wrap(one_line(case.call.replace("\n", "; ") + outcome, 400), width, "      ", "  ")
     if examples:
         blocks.append("\n".join(["Examples:", *examples]))
     rules = []
@@ -49,6 +49,9 @@ def _examples_and_rules(spec: FunctionSpec, width: int) -> list[str]:
 
 
 def _reflow(block: str, width: int) -> str:
-    """Wrap prose; leave code, lists and tables as they were written."""
+    """Wrap prose; leave code and tables as they were written."""
+    if re.match(r"[-*] |\d+\. ", block):
+        items = re.split(r"\n(?=[-*] |\d+\. )", block)
+        return "\n".join(line for item in items for line in wrap(" ".join(item.split()), width, "  ", ""))
     laid_out = re.search(r"^(\s{2,}|```|[-*|] |\d+\. )", block, re.MULTILINE)
     return clean(block) if laid_out else "\n".join(wrap(block, width))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from grader.course.exercise import Exercise
-from grader.course.questions import AnswerSpec, Part
+from grader.course.questions import AnswerSpec, Part, WrongAnswer
 from grader.judge.key import Key, Marking
 from grader.judge.scoring import Scale
 from grader.judge.typed import typed_text, unreadable, wrong
@@ -19,6 +19,7 @@ from grader.text import count, one_line
 
 _POINTS = 12
 _EXACT = 1e-30
+_FILLER = re.compile(r"(?i)^(about|approx(imately|\.)?|around|roughly)\s+|\s+times\.?$")
 
 
 class AnswerKey(Key):
@@ -27,6 +28,7 @@ class AnswerKey(Key):
         self._parts: list[_PartKey] = []
         for number, part in enumerate(spec.parts, 1):
             self._parts.append(_PartKey(exercise, part, number, len(spec.parts) > 1, list(self._parts)))
+        self.case_names = [part.label for part in self._parts]
 
     def mark(self, source: str | bytes) -> Marking:
         values = [line.strip() for line in typed_text(source).rstrip().split("\n")]
@@ -94,13 +96,13 @@ class _PartKey:
         """What is wrong, or a note. `typed` gathers the earlier parts, by name."""
         if not value:
             return Feedback("no-answer", f"{self._prefix}No answer was given.")
-        if self.part.text:
-            if _plain(value) in map(_plain, self.part.text):
-                return None
+        if _plain(value) in map(_plain, self.part.text):
+            return None
+        if not self.part.answer:
             known = next((item for item in self.part.mistakes if _plain(item.answer) == _plain(value)), None)
             return wrong(self.exercise, known, f"`{one_line(value, 80)}` is not the answer.", self._prefix)
         try:
-            formula = Formula(value, self.part.variables)
+            formula = Formula(_FILLER.sub("", value), self.part.variables)
             got = self._values(formula)
             restated = [self._matches(other, got, rounded=True) for other in formula.restated]
         except Unreadable as problem:
@@ -116,15 +118,25 @@ class _PartKey:
             return None
         if self._follows and typed.keys() >= self._sources.keys():
             with suppress(Unreadable):
-                if self._matches(formula, self._followed(typed)):
+                # A rounded earlier answer may stand for the exact mistake that it shows.
+                meant = {name: key.exact_mistake(typed[name]) or typed[name] for name, key in self._sources.items()}
+                if any(self._matches(formula, self._followed(earlier)) for earlier in (typed, meant)):
                     message = f"{self._prefix}This follows correctly from your earlier answer, so it earns its marks."
                     return Feedback("follows-through", message, note=True)
         if self._matches(formula, self._want, rounded=True):
             advice = f"Give at least {self.part.digits} significant digits, or an exact expression."
             return Feedback("too-few-digits", f"{self._prefix}That is close, but rounded too far. {advice}")
-        known = next((item for item, values in self._mistakes if self._matches(formula, values, rounded=True)), None)
+        known = self._mistake(formula)
         reading = str(formula) + ("" if self.part.variables or formula.digits is not None else f" = {short(got[0])}")
         return wrong(self.exercise, known, f"`{one_line(reading)}` is not the answer.", self._prefix)
+
+    def _mistake(self, formula: Formula) -> WrongAnswer | None:
+        rounded = formula.digits != 1  # one digit is near too many things
+        return next((item for item, values in self._mistakes if self._matches(formula, values, rounded)), None)
+
+    def exact_mistake(self, formula: Formula) -> Formula | None:
+        known = self._mistake(formula)
+        return Formula(known.answer, self.part.variables) if known else None
 
     def _matches(self, formula: Formula, want: list[Number], rounded: bool = False) -> bool:
         """With `rounded`, also when it is right as far as its own digits go."""

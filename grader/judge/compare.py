@@ -15,6 +15,7 @@ class Comparison(NamedTuple):
     tolerance: float = 1e-9
     absolute_tolerance: float = 1e-12
     strict_types: bool = False
+    any_sequence: bool = False  # a list matches a tuple
 
     def same(self, got: Any, want: Any) -> bool:
         if isinstance(want, _NUMBERS):
@@ -32,7 +33,8 @@ class Comparison(NamedTuple):
     def _same_sequence(self, got: Any, want: list[Any] | tuple[Any, ...]) -> bool:
         if not isinstance(got, list | tuple) or len(got) != len(want):
             return False
-        if type(got) is not type(want) and (self.strict_types or Array not in (type(got), type(want))):
+        mixable = self.any_sequence or Array in (type(got), type(want))
+        if type(got) is not type(want) and (self.strict_types or not mixable):
             return False
         # An array's rows are arrays too, so they match tuples as well as lists.
         return all(map(self.same, _rows(got), _rows(want)))

@@ -1,6 +1,7 @@
 """Turns a spec into the surroundings that the sandbox gives its submissions."""
 
 import ast
+import sys
 from importlib.util import find_spec
 
 from grader.course.exercise import CodeExercise
@@ -11,6 +12,14 @@ from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
 
 _WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy"}
 _INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
+
+
+def require_libraries(exercise: CodeExercise) -> None:
+    trees = [parse(exercise.spec.setup), *([exercise.solution.tree] if exercise.solution else [])]
+    for package in {name.partition(".")[0] for name in trusted.imported_by(*trees)}:
+        if not sys.modules.get(package) and not find_spec(package):
+            remedy = _INSTALL.get(package, "it beside grade")
+            raise GraderFault(f"`{exercise.id}` needs the library `{package}`. Install {remedy}.")
 
 
 def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environment:
@@ -25,10 +34,6 @@ def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environm
     if exercise.solution:
         imported = trusted.imported_by(exercise.solution.tree)
         modules += [name for name in imported if name.partition(".")[0] in extra]
-    for package in {name.partition(".")[0] for name in modules}:
-        if not find_spec(package):
-            remedy = _INSTALL.get(package, "it beside grade")
-            raise GraderFault(f"`{exercise.id}` needs the library `{package}`. Install {remedy}.")
     return Environment(
         Rules(spec.functions, spec.forbid, None if "*" in spec.imports else spec.imports, setup_names),
         trusted.compile_setup(setup),

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from functools import cached_property
 from typing import Self
 
 from grader.course.exercise import CodeExercise, Exercise
@@ -28,10 +29,15 @@ class Grader:
     """
 
     def __init__(self, course: Course | None = None, sandbox: Sandbox | None = None) -> None:
-        self.course = course or Course()
+        if course:
+            self.course = course
         self.sandbox = sandbox or Sandbox(private_folders(self.course.root))
-        self._keys: dict[str, Key] = {}
+        self._keys: dict[Exercise, Key] = {}
         self._turn = threading.RLock()
+
+    @cached_property
+    def course(self) -> Course:
+        return Course()
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +49,7 @@ class Grader:
         with self._turn:
             self.sandbox.close()
 
-    def grade(self, source: str | bytes, exercise: str | None = None, file: str | None = None) -> Result:
+    def grade(self, source: str | bytes, exercise: str | Exercise | None = None, file: str | None = None) -> Result:
         """Grade Python source, or a typed answer with one value a line. Bytes are read as Python reads a file.
 
         Without `exercise`, it follows from the name `file` or the functions defined. Raises GradeError for
@@ -73,11 +79,13 @@ class Grader:
             return self.key(self._exercise(source, exercise, file)).hints(source)
 
     def key(self, exercise: Exercise) -> Key:
-        if exercise.id not in self._keys:
-            self._keys[exercise.id] = _make_key(exercise, self.sandbox)
-        return self._keys[exercise.id]
+        if exercise not in self._keys:
+            self._keys[exercise] = _make_key(exercise, self.sandbox)
+        return self._keys[exercise]
 
-    def _exercise(self, source: str | bytes, id: str | None, file: str | None) -> Exercise:
+    def _exercise(self, source: str | bytes, id: str | Exercise | None, file: str | None) -> Exercise:
+        if isinstance(id, Exercise):
+            return id
         return self.course[id] if id else self.course.match(file or "the file", source)
 
     def _grade(self, source: str | bytes, exercise: Exercise, file: str | None) -> Result:

@@ -12,7 +12,7 @@ from grader.course.solutions import starter_for
 from grader.course.specs import Case, Mistake
 from grader.errors import CourseError, GraderFault, nearest
 from grader.feedback.evidence import Probe, Trial
-from grader.feedback.showing import outcome
+from grader.feedback.showing import outcome, show
 from grader.judge.compare import Comparison
 from grader.judge.environment import environment_for
 from grader.sandbox import trusted
@@ -29,13 +29,14 @@ class Oracle:
     def __init__(self, exercise: CodeExercise, sandbox: Sandbox, cases: list[Case]) -> None:
         self.exercise, self._sandbox = exercise, sandbox
         spec, solution = exercise.spec, exercise.solution
-        self.comparison = Comparison(spec.tolerance, spec.absolute_tolerance, spec.strict_types)
+        self.comparison = Comparison(spec.tolerance, spec.absolute_tolerance, spec.strict_types, bool(spec.checker))
         self.watch = "changes" if spec.keep_arguments else ""
         self._checker: Callable[..., Any] | None = None
         if solution and spec.checker:
             self._checker = solution.function(spec.checker, spec.setup)
         self._reference = solution.tree if solution else parse(starter_for(spec.functions, None))
         self.environment = environment_for(exercise, [ast.parse(case.call) for case in cases])
+        self.disagreements: list[str] = []  # cases whose stated outcome is not the solution's
         self._mistakes: dict[tuple[Probe, ...], list[tuple[Mistake, list[Trial]]]] = {}
 
     def passes(self, probe: Probe, reply: Reply) -> bool:
@@ -112,6 +113,10 @@ class Oracle:
                     raise self.exercise.fault("generator", f"on {one_line(case.call)}, {problem}")
                 raise self.exercise.fault(f"cases[{number}].call", problem)
             probe.want = reply.result() if case.expect is None else literal(case.expect)
+            if self.exercise.solution and (case.expect or case.raises) and not self.passes(probe, reply):
+                did = f"gives {show(reply.result())}" if reply.kind == "value" else outcome(reply)
+                problem = f"the solution fails this case: it {did}. One of the two is wrong"
+                self.disagreements.append(str(self.exercise.fault(f"cases[{number}]", problem)))
         return probes
 
     def _problem_with(self, case: Case, reply: Reply) -> str | None:

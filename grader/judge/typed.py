@@ -36,6 +36,8 @@ def _all_or_nothing(feedback: list[Feedback]) -> Marking:
 
 
 class ChoiceKey(Key):
+    case_names = ["the answer"]
+
     def __init__(self, exercise: Exercise, spec: ChoiceSpec) -> None:
         self._exercise, self._spec = exercise, spec
         self.scale = Scale(spec.points, [1])
@@ -84,6 +86,8 @@ def _words(text: str) -> str:
 
 
 class OutputKey(Key):
+    case_names = ["the answer"]
+
     def __init__(self, exercise: Exercise, spec: OutputSpec, sandbox: Sandbox) -> None:
         self._exercise, self._spec = exercise, spec
         self.scale = Scale(spec.points, [1])

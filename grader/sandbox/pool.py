@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -55,7 +56,8 @@ class Sandbox:
         for process in filter(None, processes):
             process.close()
 
-    def compile(self, source: str | bytes, rules: Rules) -> "Compiled":
+    def compile(self, source: str | bytes, rules: Rules, helpers: Sequence[tuple[str, int]] = ()) -> "Compiled":
+        """`helpers` are the student's own modules, each with the line of `source` at which it starts."""
         import msgspec
 
         from grader.sandbox.replies import Compiled, Problem
@@ -63,8 +65,8 @@ class Sandbox:
         if len(source) > MAX_SOURCE:
             return Compiled(Problem("too-large", f"{MAX_SOURCE >> 10} KB"))
         compiler = self._compiler = self._compiler or Compiler(self.settings)
-        imports = None if rules.imports is None else rules.imports + ALWAYS_ALLOWED
-        if line := compiler.ask(source, rules.forbid, imports, rules.names, rules.setup_names):
+        imports = None if rules.imports is None else [*rules.imports, *ALWAYS_ALLOWED, *dict(helpers)]
+        if line := compiler.ask(source, rules.forbid, imports, rules.names, rules.setup_names, list(helpers)):
             compiled = msgspec.json.decode(line, type=Compiled)
             compiled.statements = compiler.replies.read(compiled.size)
             if len(compiled.statements) == compiled.size:

@@ -22,7 +22,7 @@ def compile_setup(tree: ast.Module) -> bytes:
 
 def compile_program(*trees: ast.Module) -> Compiled:
     statements = [(1, False, compile(tree, SUBMISSION, "exec", dont_inherit=True)) for tree in trees]
-    return Compiled(modules=imported_by(*trees), statements=marshal.dumps(statements))
+    return Compiled(modules=imported_by(*trees), statements=marshal.dumps((statements, {})))
 
 
 def imported_by(*trees: ast.Module, known: Sequence[str] = ()) -> list[str]:

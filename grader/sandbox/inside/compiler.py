@@ -76,7 +76,12 @@ def _plain(message: str) -> str:
 
 
 def _compile(
-    text: str, forbid: list[str], imports: list[str] | None, graded: list[str], given: list[str]
+    text: str,
+    forbid: list[str],
+    imports: list[str] | None,
+    graded: list[str],
+    given: list[str],
+    starts: list[tuple[str, int]],
 ) -> tuple[bytes, list[Any]]:
     """Compile each top-level statement apart, so that a leftover that fails takes nothing with it."""
     policy, statements, flags = Policy(forbid, imports), [], 0
@@ -91,10 +96,16 @@ def _compile(
             statements.append(Statement(node, code, sites))
     suspect = any(statement.sites for statement in statements)
     broken = violations(statements, graded, given)[:20] if suspect else []
-    program = [(node.lineno, _is_quiet(node), code) for node, code, _ in statements]
-    modules = [name for name in dict.fromkeys(policy.modules) if name.isascii()][:200]
+    program: list[Any] = []
+    helpers: dict[str, list[Any]] = {name: [] for name, _ in starts}
+    for node, code, _ in statements:
+        home = next((helpers[name] for name, first in reversed(starts) if first <= node.lineno), program)
+        home.append((node.lineno, _is_quiet(node), code))
+    modules = [
+        name for name in dict.fromkeys(policy.modules) if name.isascii() and name.partition(".")[0] not in helpers
+    ][:200]
     facts = [[[line, rule, _plain(what)] for line, rule, what, _ in broken], modules, policy.loops]
-    return marshal.dumps(program), facts
+    return marshal.dumps((program, helpers)), facts
 
 
 def _is_quiet(node: ast.stmt) -> bool:

@@ -10,6 +10,7 @@ import io
 import marshal
 import os
 import sys
+from importlib.machinery import ModuleSpec
 
 from grader.sandbox.inside import guards
 from grader.sandbox.inside.encode import encode, quote
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 MAX_PRINTED = 1 << 16  # bytes kept of what one case prints
+_SEED = 271828  # not 0, or a call that forgot `random_state=0` would draw the same numbers
 _UNCHANGING = (int, float, str, bool, type(None), type, type(sys), type(encode), type(len))
 
 
@@ -103,7 +105,10 @@ class _Runner:
         seal()  # only now, so that the setup can read a library's data on any kernel
         self.student["__builtins__"] = guards.student_builtins(job["forbid"], job["strict"])
         graded: dict[str, Any] = {}
-        for index, (line, quiet, code) in enumerate(marshal.loads(job["statements"])):
+        statements, helpers = marshal.loads(job["statements"])
+        if helpers:
+            sys.meta_path.insert(0, _Helpers(helpers, self.student["__builtins__"]))
+        for index, (line, quiet, code) in enumerate(statements):
             if index in job["skip"]:
                 continue
             if not quiet:
@@ -144,7 +149,7 @@ class _Runner:
     def reset(self) -> None:
         """Give the next call fresh data and the same random numbers as every other run."""
         for seed in self.seeders:
-            seed(0)
+            seed(_SEED)
         if self.data:
             for name, value in _copy(self.data).items():
                 if self.student.get(name) is self.scope.get(name):
@@ -198,6 +203,26 @@ def _copy(data: dict[str, Any]) -> dict[str, Any]:
     return copies
 
 
+class _Helpers:
+    """Imports the student's own modules. They come before libraries of the same name, as they do on disk."""
+
+    def __init__(self, modules: dict[str, list[tuple[int, bool, CodeType]]], builtins: dict[str, Any]) -> None:
+        self._modules, self._builtins = modules, builtins
+        for name in modules:
+            sys.modules.pop(name, None)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        return ModuleSpec(name, self) if name in self._modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        module.__builtins__ = self._builtins
+        for _, _, code in self._modules[module.__name__]:
+            exec(code, vars(module))
+
+
 class ImportRequests:
     """Where no file can be opened, asks the judge for a new fork that has imported the module ahead."""
 
@@ -218,7 +243,7 @@ def prepare() -> None:
     _signal.signal(_signal.SIGINT, _RUNNER.interrupted)
     toy = compile("def f(a, b): return [x - y for x, y in zip(a, b)]", "<toy>", "exec")
     call = marshal.dumps((None, compile("f([1, 2.5], (3, 4))", "<toy>", "eval")))
-    job = {"statements": marshal.dumps([(1, True, toy)]), "names": ["f"], "given": {}}
+    job = {"statements": marshal.dumps(([(1, True, toy)], {})), "names": ["f"], "given": {}}
     job |= dict.fromkeys(("setup", "forbid", "strict", "skip", "watch", "seeded"), ())
     for _ in range(20):
         _RUNNER.load(job, lambda: None)

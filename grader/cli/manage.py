@@ -1,0 +1,146 @@
+"""`grade override`, `policy`, `roster` and `history`."""
+
+import getpass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.cli.books import context_option, db_option, open_book, say
+from grader.cli.common import course_option
+from grader.errors import GradeError
+from grader.text import count, one_line
+
+
+@click.command("override")
+@click.argument("student")
+@click.argument("exercise")
+@click.argument("score", required=False)
+@click.option("--reason", required=True, help="Kept with the override, for instructors.")
+@click.option("--clear", is_flag=True, help="Lift the override, so that the graded mark counts again.")
+@db_option
+@course_option
+def override_command(
+    student: str, exercise: str, score: str | None, reason: str, clear: bool, db: str, folder: str | None
+) -> None:
+    """Set a mark by hand. It stands through every regrade."""
+    from grader.course.loading import Course
+    from grader.gradebook.marks import marks, override
+
+    if clear == (score is not None):
+        raise click.UsageError("Give either a SCORE or --clear.")
+    try:
+        value = None if score is None else float(score.replace(",", "."))
+    except ValueError:
+        raise GradeError(f"The score `{one_line(score or '')}` is not a number.") from None
+    with open_book(db) as book:
+        before = marks(book, [exercise], students=[book.student(student).id]).get((student, exercise))
+        full = (before and before.max_score) or Course(folder)[exercise].spec.points
+        override(book, student, exercise, value, full, reason, _user())
+        after = marks(book, [exercise], students=[student]).get((student, exercise))
+    was, now = ("no mark" if not mark or mark.score is None else f"{mark.score:g}" for mark in (before, after))
+    say(f"{student}  {exercise}  {was} -> {now}, out of {full:g}.")
+
+
+def _user() -> str:
+    try:
+        return one_line(getpass.getuser())
+    except (OSError, KeyError):  # a container may run as a user with no name
+        return "an instructor"
+
+
+@click.command("policy")
+@click.argument("exercise", required=False)
+@click.option("--student", metavar="ID", help="For this student alone, as an extension.")
+@click.option("--keep", type=click.Choice(["best", "latest"]), help="Which attempt counts. Default: best.")
+@click.option("--attempts", type=click.IntRange(0), help="How many attempts count; 0 for no limit.")
+@click.option("--due", metavar="TIME", help='The deadline, as in "2027-03-01 23:59"; or "none".')
+@click.option("--zone", metavar="NAME", help="The time zone, such as Europe/Paris. It is remembered.")
+@click.option(
+    "--late-penalty", type=click.FloatRange(0, 100), metavar="PERCENT", help="For each day begun. Default: 100."
+)
+@click.option("--clear", is_flag=True, help="Drop the earlier settings for this exercise and student.")
+@context_option
+@db_option
+@course_option
+def policy_command(
+    exercise: str | None,
+    student: str | None,
+    clear: bool,
+    context: str | None,
+    db: str,
+    folder: str | None,
+    **given: Any,
+) -> None:
+    """Set deadlines, attempts and extensions, for one EXERCISE or all. With no setting, show them."""
+    from grader.course.loading import Course
+    from grader.gradebook.policies import Policies, read_time, read_zone, set_policy
+
+    settings = {name: value for name, value in given.items() if value is not None}
+    with open_book(db, create=True) as book:
+        if exercise and exercise not in book.exercises():
+            Course(folder)[exercise]
+        if student and book.student_ids():
+            book.student(student)
+        scope = "" if student else context or "", student or "", exercise or ""
+        if "zone" in settings:
+            settings["zone"] = read_zone(settings["zone"])
+        if "due" in settings:
+            zone = settings.get("zone") or Policies(book).of(*scope).zone
+            settings["due"] = None if settings["due"].lower() == "none" else read_time(settings["due"], zone)
+        if clear:
+            set_policy(book, *scope, {})
+        if settings:
+            set_policy(book, *scope, settings)
+        policies = Policies(book)
+    everything = sorted({("", "", ""), *(key for key, value in policies.settings.items() if value)})
+    for context, student, exercise in [scope] if any(scope) else everything:
+        whom = " for " + (student or context) if student or context else ""
+        say(f"{exercise or 'Every exercise'}{whom}: {policies.of(context, student, exercise)}.")
+
+
+@click.command("roster")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--id-column", metavar="TITLE", help="The column of student ids, if it is not recognised.")
+@db_option
+def roster_command(file: Path, id_column: str | None, db: str) -> None:
+    """Add the class list from a CSV file or an LMS's sheet: ids, names and emails."""
+    from grader.lms.sheets import Sheet
+
+    students = Sheet(file, id_column).roster()
+    with open_book(db, create=True) as book, book.writing() as connection:
+        book.enrol(connection, students)
+    shown = [f"  {'  '.join(filter(None, student[:3]))}" for student in students[:5]]
+    say(f"Read {count(len(students), 'student')}:", *shown, *["  …"] * (len(students) > 5))
+
+
+@click.command("history")
+@click.argument("student")
+@click.argument("exercise", required=False)
+@click.option("--source", is_flag=True, help="Print the work that counts for EXERCISE instead.")
+@db_option
+def history_command(student: str, exercise: str | None, source: bool, db: str) -> None:
+    """Show a student's submissions, results and overrides."""
+    from grader.gradebook.history import history
+    from grader.gradebook.marks import marks
+    from grader.work import code_of
+
+    exercises = [exercise] if exercise else []
+    with open_book(db) as book:
+        found = marks(book, exercises, students=[book.student(student).id])
+        if source:
+            mark = found.get((student, exercise or ""))
+            if not (mark and mark.attempts):
+                raise GradeError(f"Name an exercise that `{one_line(student)}` has handed in.")
+            digest = (mark.counted or mark.attempts[-1]).source
+            say(code_of(book.contents([digest])[digest]).rstrip("\n"))
+            return
+        say(
+            *(
+                f"{event.when}  {event.exercise}  {one_line(event.text, 400)}"
+                for event in history(book, student, exercises)
+            )
+        )
+    for mark in found.values():
+        score = "not graded" if mark.score is None else f"{mark.score:g} / {mark.max_score:g}"
+        say(f"Mark for {mark.exercise}: {score}{f' ({mark.note})' if mark.note else ''}")

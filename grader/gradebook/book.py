@@ -1,0 +1,163 @@
+"""Reads and writes the gradebook. Every write can be repeated, or cut short, without harm."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from grader.errors import GradeError, did_you_mean
+from grader.gradebook import tables as t
+from grader.gradebook.database import Database
+from grader.gradebook.records import Grading, Stored, Student, Submission
+from grader.gradebook.versions import Version, digest
+from grader.result import Result
+from grader.text import listing, one_line
+
+PAGE = 500
+STORED = sa.select(*(t.submissions.c[name] for name in Stored._fields))
+_BY_ID = STORED.where(t.submissions.c.id.in_(sa.bindparam("ids", expanding=True)))
+_POINT = t.submissions.update().where(t.submissions.c.id == sa.bindparam("key"))
+
+
+def as_stored(submission: Submission) -> Stored:
+    student, source = submission.student.id, digest(submission.source)
+    id = submission.id or digest(f"{student}\0{submission.exercise}\0{source}\0{submission.handed_in}".encode())
+    return Stored(id, student, submission.exercise, submission.file, source, None, None)
+
+
+class Gradebook(Database):
+    def __init__(self, location: str, create: bool = True) -> None:
+        super().__init__(location, create)
+        self.result: Callable[[str], Result] = lru_cache(maxsize=4096)(self._result)
+
+    def find(self, ids: Collection[str], connection: Connection | None = None) -> dict[str, Stored]:
+        if connection is None:
+            with self.reading() as connection:
+                return self.find(ids, connection)
+        return {row[0]: Stored(*row) for row in connection.execute(_BY_ID, {"ids": list(ids)})}
+
+    def store(self, connection: Connection, new: Sequence[tuple[Submission, Stored]]) -> None:
+        now = time.time()
+        self.enrol(connection, {submission.student for submission, _ in new})
+        self.add_new(connection, t.sources, [{"digest": row.source, "content": item.source} for item, row in new])
+        rows = [
+            row._asdict()
+            | {"received": now, "handed_in": item.handed_in, "flagged_late": item.flagged_late, "free": False}
+            for item, row in new
+        ]
+        self.add_new(connection, t.submissions, rows)
+
+    def enrol(self, connection: Connection, students: Iterable[Student]) -> None:
+        """Add students, or what was not known of them."""
+        insert = self.insert(t.students)
+        known = {
+            name: sa.func.coalesce(sa.func.nullif(insert.excluded[name], sa.literal_column("''")), t.students.c[name])
+            for name in ("name", "email", "aliases", "origin")
+        }
+        if rows := [student._asdict() for student in {student.id: student for student in students}.values()]:
+            connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=known), rows)
+
+    def add_version(self, connection: Connection, version: Version, cases: list[str]) -> None:
+        self.add_new(connection, t.versions, [version._asdict() | {"cases": msgspec.json.encode(cases).decode()}])
+
+    def record(self, connection: Connection, gradings: Sequence[Grading], bodies: Mapping[str, str]) -> list[Grading]:
+        """Add each result that is news, and return those. A fault never takes the place of a grade."""
+        standing, now, news = self.find([item.submission.id for item in gradings], connection), time.time(), []
+        for grading in gradings:
+            before = standing[grading.submission.id]
+            if (before.version, before.outcome) != grading[1:] and (grading.version or not before.version):
+                standing[before.id] = before._replace(version=grading.version, outcome=grading.outcome)
+                news.append(grading._replace(submission=before))
+        if news:
+            self.add_new(connection, t.outcomes, [{"digest": key, "body": body} for key, body in bodies.items()])
+            history = [
+                {"submission": row.id, "source": row.source, "version": version, "outcome": outcome, "at": now}
+                for row, version, outcome in news
+            ]
+            connection.execute(t.results.insert(), history)
+            connection.execute(
+                _POINT, [{"key": row.id, "version": new, "outcome": outcome} for row, new, outcome in news]
+            )
+        return news
+
+    def cached(self, sources: Collection[str]) -> dict[tuple[str, str], str]:
+        """The latest outcome of each source under each version."""
+        c = t.results.c
+        latest = sa.select(sa.func.max(c.number)).where(c.source.in_(sources)).group_by(c.source, c.version)
+        rows = self.rows(sa.select(c.version, c.source, c.outcome).where(c.number.in_(latest)))
+        return {(version, source): outcome for version, source, outcome in rows if version}
+
+    def pages(self, exercises: Collection[str] = (), context: str | None = None) -> Iterator[list[Stored]]:
+        number, last = t.submissions.c.number, 0
+        query = (
+            STORED.add_columns(number).where(*chosen(t.submissions, exercises, context)).order_by(number).limit(PAGE)
+        )
+        while rows := self.rows(query.where(number > last)):
+            yield [Stored(*row[:-1]) for row in rows]
+            last = rows[-1][-1]
+
+    def count(self, exercises: Collection[str] = (), context: str | None = None) -> int:
+        query = sa.select(sa.func.count()).select_from(t.submissions).where(*chosen(t.submissions, exercises, context))
+        return int(self.rows(query)[0][0])
+
+    def exercises(self, context: str | None = None) -> list[str]:
+        queries = (
+            sa.select(table.c.exercise).where(*chosen(table, (), context)) for table in (t.submissions, t.overrides)
+        )
+        return sorted(row[0] for row in self.rows(sa.union(*queries)))
+
+    def check_exercises(self, wanted: Iterable[str]) -> None:
+        held = self.exercises()
+        for id in wanted:
+            if id not in held:
+                remedy = did_you_mean(id, held) or f" It has {listing(held, 6) or 'none'}."
+                raise GradeError(f"The gradebook has no work on `{one_line(id)}`.{remedy}")
+
+    def contents(self, sources: Collection[str]) -> dict[str, bytes]:
+        return dict(self.rows(t.sources.select().where(t.sources.c.digest.in_(sources))))
+
+    def _result(self, outcome: str) -> Result:
+        """Shared between callers, so not to be changed."""
+        body = self.rows(sa.select(t.outcomes.c.body).where(t.outcomes.c.digest == outcome))[0][0]
+        return msgspec.json.decode(body, type=Result)
+
+    def case_names(self, version: str | None) -> list[str]:
+        rows = self.rows(sa.select(t.versions.c.cases).where(t.versions.c.digest == version))
+        return msgspec.json.decode(rows[0][0], type=list[str]) if rows else []
+
+    def students(self, context: str | None = None) -> dict[str, Student]:
+        query = t.students.select() if context is None else t.students.select().where(t.students.c.context == context)
+        return {row[0]: Student(*row) for row in sorted(map(tuple, self.rows(query)))}
+
+    def student_ids(self) -> set[str]:
+        return {row[0] for row in self.rows(sa.select(t.students.c.id))}
+
+    def student(self, id: str) -> Student:
+        if rows := self.rows(t.students.select().where(t.students.c.id == one_line(id, 1000))):
+            return Student(*rows[0])
+        everyone = self.students()
+        named = [
+            key for key, other in everyone.items() if id.casefold() in (other.name.casefold(), other.email.casefold())
+        ]
+        remedy = f" Use the id: {listing(named)}." if named else did_you_mean(id, everyone)
+        raise GradeError(f"The gradebook has no student `{one_line(id)}`.{remedy}")
+
+    def rows(self, query: Any) -> Sequence[Any]:
+        with self.reading() as connection:
+            return connection.execute(query).all()
+
+
+def chosen(
+    table: sa.Table, exercises: Collection[str], context: str | None, students: Collection[str] = ()
+) -> list[Any]:
+    """Conditions on a table that has a student and an exercise."""
+    conditions = [table.c.exercise.in_(exercises)] if exercises else []
+    if students:
+        conditions.append(table.c.student.in_(students))
+    if context is not None:
+        conditions.append(table.c.student.in_(sa.select(t.students.c.id).where(t.students.c.context == context)))
+    return conditions

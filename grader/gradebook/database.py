@@ -1,0 +1,149 @@
+"""Opens SQLite or PostgreSQL, brings the schema up to date, and gives transactions."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Table
+
+from grader.errors import GradeError, GraderFault
+from grader.gradebook import tables
+from grader.text import one_line
+
+_WAIT = 120  # seconds that a writer waits for another
+_LOCK = 0x67726164  # PostgreSQL's advisory lock, which makes writers take turns as they do in SQLite
+_STAMP = Table("alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
+
+
+class Database:
+    def __init__(self, location: str, create: bool = True) -> None:
+        """`location` is a file's name or a URL."""
+        url = _url(location)
+        self.name = url.render_as_string() if "://" in location else location
+        self._sqlite = url.get_backend_name() == "sqlite"
+        self._turn = threading.RLock()  # SQLite's own wait polls, which is slow between threads
+        try:
+            if self._sqlite:
+                _prepare_file(url.database or "", create)
+                self.engine = sa.create_engine(url, connect_args={"timeout": _WAIT}, max_overflow=-1)
+                sa.event.listen(self.engine, "connect", _configure_sqlite)
+            else:
+                self.engine = sa.create_engine(url, pool_pre_ping=True, max_overflow=45)
+        except ImportError:
+            raise GradeError("PostgreSQL needs a driver. Install the `cluster` extra of grade.") from None
+        self._migrate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
+            cause = one_line(str(getattr(error, "orig", error)).partition("\n")[0])
+            if "not a database" in cause:
+                raise GradeError(f"{self.name} is not a gradebook. It was left as it is.") from None
+            raise GraderFault(f"The gradebook {self.name} failed: {cause}. What it held is safe.") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One writer at a time, in all processes. All of it is stored durably, or none."""
+        with self._turn, self.reading() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({_LOCK})")
+            yield connection
+            connection.commit()
+
+    def insert(self, table: Table) -> Any:
+        """An INSERT that can take `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        if self._sqlite:
+            from sqlalchemy.dialects import sqlite
+
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def add_new(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            connection.execute(self.insert(table).on_conflict_do_nothing(), rows)
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            if _revision(connection) == tables.REVISION:
+                return
+        with self.writing() as connection:
+            revision = _revision(connection)
+            if revision is None:
+                if set(sa.inspect(connection).get_table_names()) & set(tables.metadata.tables):
+                    raise GradeError(f"{self.name} holds another program's tables. It was left as it is.")
+                # The same as running every migration, as a test checks, without Alembic's slow import.
+                tables.metadata.create_all(connection, checkfirst=False)
+                _STAMP.create(connection, checkfirst=True)
+                connection.execute(_STAMP.insert().values(version_num=tables.REVISION))
+            elif revision != tables.REVISION:
+                upgrade(connection, self.name)
+
+
+def upgrade(connection: Connection, name: str) -> None:
+    from alembic import command, config, util
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "grader.gradebook:migrations")
+    try:
+        command.upgrade(settings, "head")
+    except util.CommandError:
+        raise GradeError(f"{name} was written by a newer grade, or another program. It was left as it is.") from None
+
+
+def _revision(connection: Connection) -> str | None:
+    return connection.scalar(_STAMP.select()) if sa.inspect(connection).has_table(_STAMP.name) else None
+
+
+def _url(location: str) -> sa.URL:
+    if "://" not in location:
+        return sa.URL.create("sqlite", database=os.path.expanduser(location))
+    try:
+        url = sa.make_url(location)
+    except (sa.exc.ArgumentError, ValueError):
+        raise GradeError("The gradebook's URL cannot be read. Write it as postgresql://user@host/name.") from None
+    if url.drivername in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() not in ("sqlite", "postgresql"):
+        raise GradeError(f"A gradebook is a SQLite file or a postgresql:// URL, not {url.drivername}.")
+    return url
+
+
+def _prepare_file(name: str, create: bool) -> None:
+    if not (create or Path(name).exists()):
+        raise GradeError(f"There is no gradebook {name}. Grade a class first, with `grade regrade PATH`.")
+    try:
+        if not Path(name).is_file():
+            os.close(os.open(name, os.O_CREAT | os.O_WRONLY, 0o600))  # grades are private
+    except OSError as error:
+        raise GradeError(f"Cannot make the gradebook {name}: {error.strerror}.") from None
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # `writing` begins its own transactions
+    deadline = time.monotonic() + _WAIT
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # Changing the mode of a new file does not wait for another process that is doing the same.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000")

@@ -1,0 +1,74 @@
+"""Marks as plain CSV and JSON, and feedback as a file for each student."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import msgspec
+
+from grader.feedback.render import render
+from grader.gradebook.book import Gradebook
+from grader.gradebook.marks import Mark, Marks, total
+from grader.gradebook.records import Student
+from grader.gradebook.versions import digest
+from grader.text import one_line
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return re.sub(r"(^|(?<=[;\t]))(?=\s*[-=+@])", "'", cell)
+
+
+def as_csv(students: dict[str, Student], marks: Marks) -> str:
+    """A row for each student and a column for each exercise. Empty is no work, or not graded; never a zero."""
+    exercises, text = sorted({exercise for _, exercise in marks}), io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["student", "name", "email", *map(as_text, exercises), "total", "notes"])
+    for student in students.values():
+        row = [marks.get((student.id, exercise)) for exercise in exercises]
+        held = [mark for mark in row if mark]
+        scores = [mark.score for mark in held if mark.score is not None]
+        notes = " | ".join(f"{mark.exercise}: {mark.note}" for mark in held if mark.note)
+        sum_ = total(scores) if held and len(scores) == len(held) else None
+        writer.writerow([*map(as_text, student[:3]), *(mark and mark.score for mark in row), sum_, as_text(notes)])
+    return text.getvalue()
+
+
+def as_json_lines(students: dict[str, Student], marks: Marks) -> Iterator[bytes]:
+    for (id, exercise), mark in sorted(marks.items()):
+        who = {"student": id, "name": students[id].name, "email": students[id].email, "exercise": exercise}
+        yield msgspec.json.encode(who | mark_fields(mark)) + b"\n"
+
+
+def mark_fields(mark: Mark) -> dict[str, object]:
+    return {
+        "score": mark.score,
+        "max_score": mark.max_score,
+        "attempts": len(mark.attempts),
+        "submission": mark.counted and mark.counted.id,
+        "handed_in": mark.counted and mark.counted.handed_in,
+        "overridden": mark.overridden,
+        "note": mark.note,
+    }
+
+
+def feedback_files(book: Gradebook, marks: Marks) -> Iterator[tuple[str, str]]:
+    """A file name and its text, for each student. An override's reason is for instructors, and is left out."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    rendered: dict[str, str] = {}
+    for (student, exercise), mark in sorted(marks.items()):
+        score = "not graded" if mark.score is None else f"{mark.score:g} / {mark.max_score:g}"
+        note = "set by your instructor" if mark.overridden else mark.note
+        texts[student].append(one_line(f"== {exercise}: {score}{f' ({note})' if note else ''}", 400))
+        attempt = mark.counted or next(reversed(mark.attempts), None)
+        if attempt and attempt.outcome:
+            if attempt.outcome not in rendered:
+                rendered[attempt.outcome] = render(book.result(attempt.outcome))
+            texts[student].append(rendered[attempt.outcome])
+    for student, blocks in texts.items():
+        # Some file systems take `Ann` for `ann`, so only a plain lower-case id is a safe name by itself.
+        plain = re.sub(r"[^\w@.-]|^[.-]", "_", student)[:60]
+        name = plain if plain == student == student.lower() else f"{plain}~{digest(student.encode())[:8]}"
+        yield f"{name}.txt", "\n\n".join(blocks) + "\n"

@@ -1,0 +1,40 @@
+"""Everything that the gradebook holds on one student, in order."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from grader.gradebook import tables as t
+from grader.gradebook.book import Gradebook, chosen
+
+
+class Event(NamedTuple):
+    at: float
+    exercise: str
+    text: str
+
+    @property
+    def when(self) -> str:
+        return f"{datetime.fromtimestamp(self.at, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def history(book: Gradebook, student: str, exercises: list[str]) -> list[Event]:
+    events, c = [], t.submissions.c
+    work = chosen(t.submissions, exercises, None, [student])
+    for row in book.rows(t.submissions.select().where(*work).order_by(c.number)):
+        when = f", handed in {row.handed_in}" if row.handed_in else ""
+        events.append(Event(row.received, row.exercise, f"received {row.file} as {row.id[:8]}{when}"))
+    query = sa.select(t.results, c.exercise).join(t.submissions).where(*work).order_by(t.results.c.number)
+    for row in book.rows(query):
+        result = book.result(row.outcome)
+        what = (
+            f"scored {result.score:g} / {result.max_score:g} under version {row.version[:8]}"
+            if row.version
+            else "was not graded"
+        )
+        events.append(Event(row.at, row.exercise, f"{row.submission[:8]} {what}"))
+    for row in book.rows(t.overrides.select().where(*chosen(t.overrides, exercises, None, [student]))):
+        what = "lifted the override" if row.score is None else f"set the mark to {row.score:g}"
+        events.append(Event(row.at, row.exercise, f"{row.author} {what}: {row.reason}"))
+    return sorted(events, key=lambda event: event.at)

@@ -1,0 +1,123 @@
+"""Which attempt counts, how many there are, and what lateness costs."""
+
+import math
+import re
+import time
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from msgspec import Struct
+
+from grader.errors import GradeError, did_you_mean
+from grader.gradebook import tables as t
+from grader.gradebook.book import Gradebook
+from grader.text import count, one_line
+
+_DAY = 86400
+_DATE = re.compile(
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d))? *([ap]m)? *(z|utc|[-+][\d:]+)?)?", re.I
+)
+
+
+class Policy(Struct, frozen=True):
+    keep: Literal["best", "latest"] = "best"
+    attempts: int | None = None
+    due: datetime | None = None
+    zone: str | None = None  # also that of hand-in times which an LMS gives without one
+    late_penalty: float = 100  # per cent of the score, for each day begun
+
+    def moment(self, handed_in: str) -> float:
+        when = datetime.fromisoformat(handed_in)
+        clock = ZoneInfo(self.zone) if self.zone else self.due.tzinfo if self.due else UTC
+        return (when if when.tzinfo else when.replace(tzinfo=clock)).timestamp()
+
+    def days_late(self, handed_in: str | None) -> int:
+        if not (self.due and handed_in):
+            return 0
+        return max(0, math.ceil((math.floor(self.moment(handed_in)) - self.due.timestamp()) / _DAY))
+
+    def penalty(self, handed_in: str | None) -> float:
+        return min(100, self.days_late(handed_in) * self.late_penalty)
+
+    def __str__(self) -> str:
+        parts = [
+            f"the {self.keep} attempt counts",
+            f"at most {count(self.attempts, 'attempt')}" if self.attempts else "",
+        ]
+        if self.due:
+            due = self.due.astimezone(ZoneInfo(self.zone)) if self.zone else self.due
+            cost = f"costs {self.late_penalty:g}% a day" if self.late_penalty < 100 else "does not count"
+            parts += [f"due {due:%Y-%m-%d %H:%M} {self.zone or due.tzname()}", f"late work {cost}"]
+        return "; ".join(filter(None, parts))
+
+
+class Policies:
+    """The settings in force. Those for a student come before an exercise's, and those before the general ones."""
+
+    def __init__(self, book: Gradebook, students: Collection[str] = ()) -> None:
+        query = t.policies.select().order_by(t.policies.c.number)
+        self.settings: dict[tuple[str, str, str], dict[str, Any]] = {}
+        for row in book.rows(query.where(t.policies.c.student.in_(["", *students])) if students else query):
+            scope, given = (row.context, row.student, row.exercise), msgspec.json.decode(row.settings)
+            self.settings[scope] = self.settings.get(scope, {}) | given if given else {}
+        self._singled_out = {student for _, student, _ in self.settings}
+        self._resolved: dict[tuple[str, str, str], Policy] = {}
+
+    def of(self, context: str, student: str, exercise: str) -> Policy:
+        key = context, student if student in self._singled_out else "", exercise
+        if key not in self._resolved:
+            merged: dict[str, Any] = {}
+            for whom in [("", ""), (context, "")] + [("", student)] * bool(student):
+                for what in ("", exercise):
+                    given = self.settings.get((*whom, what), {})
+                    merged |= _only_extending(given, merged) if whom[1] and not what else given
+            self._resolved[key] = msgspec.convert(merged, Policy)
+        return self._resolved[key]
+
+
+def _only_extending(given: dict[str, Any], general: dict[str, Any]) -> dict[str, Any]:
+    """One student's extension for all exercises must not bring a later deadline forward."""
+    ours, theirs = given.get("due"), general.get("due")
+    if ours and (not theirs or datetime.fromisoformat(ours) < datetime.fromisoformat(theirs)):
+        return {name: value for name, value in given.items() if name != "due"}
+    return given
+
+
+def set_policy(book: Gradebook, context: str, student: str, exercise: str, settings: dict[str, Any]) -> None:
+    """Empty `settings` clear the earlier ones of this scope."""
+    row = {"context": context, "student": student, "exercise": exercise, "at": time.time()}
+    with book.writing() as connection:
+        connection.execute(t.policies.insert(), row | {"settings": msgspec.json.encode(settings).decode()})
+
+
+def read_zone(name: str) -> str:
+    zones = {zone.casefold(): zone for zone in available_timezones()}
+    if name.casefold() not in zones:
+        remedy = did_you_mean(name, zones.values()) or " Write it as Europe/Paris or America/New_York."
+        raise GradeError(f"There is no time zone `{one_line(name)}`.{remedy}")
+    return zones[name.casefold()]
+
+
+def read_time(text: str, zone: str | None) -> datetime:
+    """A date alone means the end of that day, and a time such as 23:59 the end of that minute."""
+    found, shown = _DATE.fullmatch(text.strip()), one_line(text)
+    if not found:
+        raise GradeError(f'Cannot read the time `{shown}`. Write the year first, as in "2027-03-01 23:59".')
+    hour, minute, half, offset = int(found[4] or 23), int(found[5] or 59), (found[7] or "").lower(), found[8]
+    if not (offset or zone):
+        raise GradeError(f"`{shown}` needs a time zone. Add --zone, as in --zone Europe/Paris.")
+    try:
+        clock: tzinfo | None = ZoneInfo(zone or "UTC")
+        if offset:
+            clock = UTC if offset.isalpha() else datetime.fromisoformat(f"2000-01-01T00:00{offset}").tzinfo
+        hour = hour % 12 + 12 * (half == "pm") if half else hour
+        second = int(found[6] or 59 * (minute == 59))
+        when = datetime(int(found[1]), int(found[2]), int(found[3]), hour, minute, second, tzinfo=clock)
+    except ValueError as error:
+        raise GradeError(f"Cannot read the time `{shown}`: {error}.") from None
+    if (when.utcoffset() or timedelta()) != (when.replace(fold=1).utcoffset() or timedelta()):
+        raise GradeError(f"The clocks change at {shown} in {zone}. Add the offset, as in +01:00.")
+    return when

@@ -1,0 +1,40 @@
+"""What goes into a gradebook."""
+
+from typing import NamedTuple
+
+
+class Student(NamedTuple):
+    id: str
+    name: str = ""
+    email: str = ""
+    aliases: str = ""  # other ids of the same person, one a line
+    origin: str = ""
+    context: str = ""
+
+
+class Submission(NamedTuple):
+    student: Student
+    exercise: str
+    file: str
+    source: bytes
+    handed_in: str | None = None
+    flagged_late: bool = False
+    id: str = ""  # by default a hash, so that importing the same work again adds nothing
+
+
+class Stored(NamedTuple):
+    """A stored submission, and the result that stands."""
+
+    id: str
+    student: str
+    exercise: str
+    file: str
+    source: str
+    version: str | None
+    outcome: str | None
+
+
+class Grading(NamedTuple):
+    submission: Stored
+    version: str | None  # None for a fault
+    outcome: str

@@ -1,0 +1,62 @@
+"""An exercise's version: a hash of everything that can change one of its results."""
+
+import hashlib
+import platform
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from grader import __version__
+from grader.course.exercise import CodeExercise, Exercise
+from grader.sandbox.launch import PACKAGE
+
+_JUDGING = ("course", "feedback", "judge", "maths", "sandbox")
+_ALWAYS = ("RestrictedPython", "lark", "mpmath", "msgspec", "numpy", "pydantic", "pytest")
+_NAMED = {"sklearn": ["scikit-learn", "scipy"], "pandas": ["pandas"], "scipy": ["scipy"], "numpy": []}
+
+
+class Version(NamedTuple):
+    digest: str
+    exercise: str
+    runtime: str
+    files: bytes  # enough to load the exercise on any machine
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def version_of(exercise: Exercise) -> Version:
+    runtime = runtime_for(exercise)
+    files = msgspec.msgpack.encode(msgspec.structs.replace(exercise.files, root=""), order="deterministic")
+    return Version(digest(runtime.encode() + files), exercise.id, runtime, files)
+
+
+def runtime_for(exercise: Exercise) -> str:
+    imports = exercise.spec.imports if isinstance(exercise, CodeExercise) else []
+    return _runtime(frozenset(name.partition(".")[0] for name in imports) - sys.stdlib_module_names)
+
+
+@cache
+def _runtime(packages: frozenset[str]) -> str:
+    names = {*_ALWAYS, *(name for package in packages for name in _NAMED.get(package, ()))}
+    if others := packages - _NAMED.keys():
+        for package, owners in metadata.packages_distributions().items():
+            names.update(owners if package in others or "*" in others else ())
+    libraries = []
+    for name in sorted(names):
+        with suppress(metadata.PackageNotFoundError):
+            libraries.append(f"{name} {metadata.version(name)}")
+    return ", ".join([f"grade {__version__} ({_own_code()})", f"Python {platform.python_version()}", *libraries])
+
+
+@cache
+def _own_code() -> str:
+    """The version number alone would miss a change in a checkout."""
+    paths = [*Path(PACKAGE).glob("*.py"), *(path for part in _JUDGING for path in Path(PACKAGE, part).rglob("*.py"))]
+    return digest(b"".join(path.read_bytes() for path in sorted(paths)))[:12]

@@ -1,0 +1,1 @@
+"""The files and protocols of learning management systems."""

@@ -1,0 +1,113 @@
+"""Work as it is handed in: one Python file, a notebook, or a file with its helper modules.
+
+The last two are JSON, so that any work is one piece of text to send, store and hash. For grading it is laid out as one
+run of lines, and `Layout.place` leads back from a line to its cell or file.
+"""
+
+import bisect
+import re
+from collections.abc import Callable
+from importlib.util import decode_source
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from grader.errors import GradeError
+
+MAX_NOTEBOOK = 32 << 20  # with its outputs, which are dropped
+MAX_HELPERS = 50
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[ \t]+import|import[ \t]+([\w \t,]+))", re.MULTILINE)
+
+
+class _Cell(Struct):
+    cell_type: str
+    source: str | list[str] = ""
+
+
+class _Document(Struct, omit_defaults=True):
+    cells: list[_Cell] | None = None
+    main: str | None = None
+    modules: dict[str, str] = {}
+
+
+class Part(NamedTuple):
+    first: int  # its first line in the layout
+    cell: int | None = None  # counting code cells from 1
+    module: str | None = None
+
+
+class Layout(NamedTuple):
+    source: str | bytes
+    parts: list[Part]  # none for a plain file
+
+    def place(self, line: int) -> tuple[Part, int]:
+        part = self.parts[max(0, bisect.bisect_right(self.parts, line, key=lambda part: part.first) - 1)]
+        return part, line - part.first + 1
+
+
+def _document(source: str | bytes) -> _Document | None:
+    text = source.removeprefix("\ufeff") if isinstance(source, str) else source.removeprefix(b"\xef\xbb\xbf")
+    if text.lstrip()[:1] not in ("{", b"{"):
+        return None
+    try:
+        document = msgspec.json.decode(text, type=_Document)
+    except (ValueError, RecursionError):
+        return None
+    return document if document.cells is not None or document.main is not None else None
+
+
+def from_notebook(data: bytes, name: str) -> bytes:
+    """The notebook without its outputs."""
+    if len(data) > MAX_NOTEBOOK:
+        raise GradeError(f"{name} is larger than {MAX_NOTEBOOK >> 20} MB. Clear its outputs and save it again.")
+    document = _document(data)
+    if document is None or document.cells is None:
+        raise GradeError(f"{name} is not a notebook that can be read. Open it in Jupyter and save it again.")
+    return msgspec.json.encode(document)
+
+
+def with_helpers(source: bytes, read_module: Callable[[str], bytes | None]) -> bytes:
+    """Add the student's own modules that the code imports. `read_module` gives None for any other."""
+    if b"import" not in source:
+        return source
+    modules: dict[str, str] = {}
+    texts = [code_of(source)]
+    for text in texts:
+        for name in (
+            item.split()[0] for pair in _IMPORT.findall(text) for item in ",".join(pair).split(",") if item.strip()
+        ):
+            if name not in modules and len(modules) < MAX_HELPERS and (data := read_module(name)) is not None:
+                modules[name] = code_of(data)
+                texts.append(modules[name])
+    if not modules:
+        return source
+    document = _document(source) or _Document(main=texts[0])
+    document.modules = modules
+    return msgspec.json.encode(document)
+
+
+def lay_out(source: str | bytes) -> Layout:
+    document = _document(source)
+    if document is None:
+        return Layout(source, [])
+    cells = ["".join(cell.source) for cell in document.cells or [] if cell.cell_type == "code"]
+    pieces = [(text, Part(0, cell=number)) for number, text in enumerate(cells, 1)] or [(document.main or "", Part(0))]
+    pieces += [(text, Part(0, module=name)) for name, text in document.modules.items() if name.isidentifier()]
+    lines: list[str] = []
+    parts = []
+    for text, part in pieces:
+        parts.append(part._replace(first=len(lines) + 1))
+        lines += re.split("\r\n?|\n", text)
+    return Layout("\n".join(lines), parts)
+
+
+def code_of(source: str | bytes) -> str:
+    """All the code, as text to search or to show."""
+    code = lay_out(source).source
+    if isinstance(code, str):
+        return code
+    try:
+        return decode_source(code)
+    except (SyntaxError, ValueError, LookupError):  # grading will name the encoding
+        return code.decode("utf-8", "replace")
