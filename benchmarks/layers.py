@@ -8,6 +8,7 @@ from collections.abc import Callable
 from common import ROOT
 
 from grader import Course, Grader
+from grader.gradebook.workers import settle
 
 SOURCE = "def residuals(targets, predictions):\n    return [t - p for t, p in zip(targets, predictions)]\n"
 
@@ -25,7 +26,7 @@ def microseconds(*steps: Callable[[], object]) -> list[float]:
 
 
 def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    settle(min(os.sched_getaffinity(0)))
     with Grader(Course(ROOT)) as grader:
         key, sandbox = grader.key(grader.course["residuals"]), grader.sandbox
         compiled = sandbox.compile(SOURCE, key.environment.rules)

@@ -1,4 +1,4 @@
-"""The warm grading function on the bundled `residuals`, a process a core, beside the floor."""
+"""The warm grading function on the bundled `residuals`, a process a core as workers are scheduled, beside the floor."""
 
 import multiprocessing
 import os
@@ -11,9 +11,11 @@ from pathlib import Path
 from common import ROOT, floor, make_class, parser
 
 from grader import Course, Grader
+from grader.gradebook.workers import settle
 
 
-def work(files: list[Path], ready: Barrier) -> None:
+def work(files: list[Path], ready: Barrier, core: int) -> None:
+    settle(core)
     with Grader(Course(ROOT)) as grader:
         for file in files[:5]:
             grader.grade(file.read_bytes(), "residuals")
@@ -27,7 +29,7 @@ def work(files: list[Path], ready: Barrier) -> None:
 def rate(files: list[Path]) -> float:
     cores = len(os.sched_getaffinity(0))
     ready = multiprocessing.Barrier(cores + 1, timeout=600)
-    workers = [multiprocessing.Process(target=work, args=(files[core::cores], ready)) for core in range(cores)]
+    workers = [multiprocessing.Process(target=work, args=(files[core::cores], ready, core)) for core in range(cores)]
     for worker in workers:
         worker.start()
     ready.wait()

@@ -61,17 +61,22 @@ class LocalWorker(Worker):
         self._process.kill()
 
 
+def settle(core: int | None) -> None:
+    """Schedule this process, and the sandbox that it will start, for grading and nothing else."""
+    with contextlib.suppress(OSError):
+        if core is not None:
+            os.sched_setaffinity(0, {core})
+        # Otherwise each line of a reply would wake this process and stop the one that is writing it.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def _serve(pipe: Connection, private: tuple[str, ...], core: int | None, parent: int) -> None:
     from grader.sandbox.inside.kernel import die_with
 
     die_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     signal.signal(signal.SIGTERM, _leave)
-    with contextlib.suppress(OSError):
-        if core is not None:
-            os.sched_setaffinity(0, {core})
-        # Otherwise each line of a reply would wake this process and stop the one that is writing it.
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    settle(core)
     runner = JobRunner(private)
     runner.sandbox.start()
     gc.freeze()
