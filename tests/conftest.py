@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -11,6 +12,9 @@ from grader import Course, Grader
 from grader.sandbox.pool import Sandbox
 
 ROOT = Path(__file__).resolve().parents[1]
+
+pytest_plugins = ["servers"]
+os.environ.pop("GRADE_DB", None)  # never a real gradebook
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")

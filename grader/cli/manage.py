@@ -34,7 +34,10 @@ def override_command(
     except ValueError:
         raise GradeError(f"The score `{one_line(score or '')}` is not a number.") from None
     with open_book(db) as book:
-        before = marks(book, [exercise], students=[book.student(student).id]).get((student, exercise))
+        student = book.student(student).id
+        before = marks(book, [exercise], students=[student]).get((student, exercise))
+        if clear and not (before and before.overridden):
+            raise GradeError(f"`{student}` has no override on `{one_line(exercise)}`.")
         full = (before and before.max_score) or Course(folder)[exercise].spec.points
         override(book, student, exercise, value, full, reason, _user())
         after = marks(book, [exercise], students=[student]).get((student, exercise))
@@ -77,11 +80,11 @@ def policy_command(
     from grader.gradebook.policies import Policies, read_time, read_zone, set_policy
 
     settings = {name: value for name, value in given.items() if value is not None}
-    with open_book(db, create=True) as book:
+    with open_book(db, create=bool(settings)) as book:
         if exercise and exercise not in book.exercises():
             Course(folder)[exercise]
         if student and book.student_ids():
-            book.student(student)
+            student = book.student(student).id
         scope = "" if student else context or "", student or "", exercise or ""
         if "zone" in settings:
             settings["zone"] = read_zone(settings["zone"])
@@ -94,7 +97,11 @@ def policy_command(
             set_policy(book, *scope, settings)
         policies = Policies(book)
     everything = sorted({("", "", ""), *(key for key, value in policies.settings.items() if value)})
-    for context, student, exercise in [scope] if any(scope) else everything:
+    if student and not exercise:  # what it comes to for each exercise that has settings of its own
+        everything = sorted({(*scope[:2], what) for _, whom, what in everything if whom in ("", student)})
+    elif any(scope):
+        everything = [scope]
+    for context, student, exercise in everything:
         whom = " for " + (student or context) if student or context else ""
         say(f"{exercise or 'Every exercise'}{whom}: {policies.of(context, student, exercise)}.")
 
@@ -127,7 +134,9 @@ def history_command(student: str, exercise: str | None, source: bool, db: str) -
 
     exercises = [exercise] if exercise else []
     with open_book(db) as book:
-        found = marks(book, exercises, students=[book.student(student).id])
+        student = book.student(student).id
+        book.check_exercises(exercises)
+        found = marks(book, exercises, students=[student])
         if source:
             mark = found.get((student, exercise or ""))
             if not (mark and mark.attempts):
@@ -142,5 +151,4 @@ def history_command(student: str, exercise: str | None, source: bool, db: str) -
             )
         )
     for mark in found.values():
-        score = "not graded" if mark.score is None else f"{mark.score:g} / {mark.max_score:g}"
-        say(f"Mark for {mark.exercise}: {score}{f' ({mark.note})' if mark.note else ''}")
+        say(f"Mark for {mark.exercise}: {mark.shown(one_line(mark.note, 400))}")

@@ -19,6 +19,7 @@ from grader.text import count, listing, one_line
 
 if TYPE_CHECKING:
     from grader.gradebook.batch import Batch
+    from grader.gradebook.book import Gradebook
     from grader.gradebook.records import Stored, Submission
     from grader.lms.intake import Intake
 
@@ -62,6 +63,8 @@ def regrade_command(
         course[id]
     if path and not path.exists():
         raise GradeError(f"There is no file or folder {path}.")
+    if handed_in and not path:
+        raise GradeError("--handed-in is for the work in a PATH. Stored work keeps its time.")
     with ExitStack() as stack:
         # First, so that they warm up while the database's library is imported.
         workers = [stack.enter_context(closing(worker)) for worker in local_workers(course.root, jobs, fork=True)]
@@ -86,20 +89,23 @@ def regrade_command(
                     named = msgspec.structs.replace(result, file=row.file, student=row.student)
                     sys.stdout.buffer.write(msgspec.json.encode(named) + b"\n")
                 if result.status == "error":
-                    faults.append(f"{row.file}: {result.feedback[0].message}")
+                    kept = " Its earlier grade stands." * bool(row.version)
+                    faults.append(f"{row.file}: {result.feedback[0].message}{kept}")
 
             faults: list[str] = []
             batch = stack.enter_context(closing(Batch(book, course, workers, not no_cache, dry_run, watch)))
-            if intake is None:
-                batch.grade_stored(exercises)
-            else:
-                batch.grade_new(_timed(intake, handed_in))
+            try:
+                if intake is None:
+                    batch.grade_stored(exercises)
+                else:
+                    batch.grade_new(_timed(intake, handed_in, book))
+            except KeyboardInterrupt:
+                # The next run will not list those who have moved already.
+                stored = "Nothing was stored." if dry_run else "What was graded is stored; run it again to finish."
+                say(*_moved(batch), "", f"Stopped. {stored}", err=True)
+                raise click.exceptions.Exit(130) from None
         sys.stdout.flush()
-        say(
-            *_summary(batch, intake, time.monotonic() - started),
-            *_section("Not graded; run it again", faults),
-            err=as_json,
-        )
+        say(*_summary(batch, intake, faults, time.monotonic() - started), err=as_json)
     codes = [problem.exit_code for problem in batch.problems.values()] + [3] * bool(faults)
     if intake is not None and not (batch.outcomes or codes or intake.listed):
         raise GradeError(f"{path} holds no .py file, notebook or zip to grade.")
@@ -107,12 +113,12 @@ def regrade_command(
     raise click.exceptions.Exit(max(codes, default=int(unplaced)))
 
 
-def _timed(submissions: Iterable["Submission"], handed_in: str | None) -> Iterable["Submission"]:
+def _timed(submissions: Iterable["Submission"], handed_in: str | None, book: "Gradebook") -> Iterable["Submission"]:
     if not handed_in:
         return submissions
-    from grader.gradebook.policies import read_time
+    from grader.gradebook.policies import Policies, read_time
 
-    when = read_time(handed_in, None).isoformat()
+    when = read_time(handed_in, Policies(book).of("", "", "").zone).isoformat()
     return (item._replace(handed_in=item.handed_in or when) for item in submissions)
 
 
@@ -120,8 +126,7 @@ def _section(title: str, lines: list[str]) -> list[str]:
     return ["", f"{title} ({len(lines)}):", *(f"  {line}" for line in lines)] if lines else []
 
 
-def _summary(batch: "Batch", intake: "Intake | None", seconds: float) -> list[str]:
-    from grader.gradebook.moves import moves
+def _summary(batch: "Batch", intake: "Intake | None", faults: list[str], seconds: float) -> list[str]:
     from grader.lms.filling import near_duplicates
 
     tally, source = batch.outcomes, f" from a {intake.kind} download" if intake and intake.kind else ""
@@ -138,6 +143,18 @@ def _summary(batch: "Batch", intake: "Intake | None", seconds: float) -> list[st
             )
         alike = near_duplicates(batch.book.student_ids())
         lines += _section("Kept apart, but may be one student", [listing(ids) for ids in alike])
+    lines += _moved(batch) or ["Nobody moved."] * (intake is None and graded > 0)
+    lines += _section("Look into the course", list(batch.warnings))
+    lines += _section("Not graded, and tried again on the next run", faults)
+    if batch.problems:
+        lines += ["", f"{count(batch.ungraded, 'submission')} could not be graded:"]
+        lines += [f"  {problem}" for problem in batch.problems.values()]
+    return lines + ["", "This was a dry run: nothing was stored."] * batch.dry_run
+
+
+def _moved(batch: "Batch") -> list[str]:
+    from grader.gradebook.moves import moves
+
     moved = moves(batch)
     names = batch.book.students() if moved else {}
     rows = []
@@ -149,9 +166,4 @@ def _summary(batch: "Batch", intake: "Intake | None", seconds: float) -> list[st
             len(move.cases) > 2
         )
         rows.append(f"{who}  {move.exercise}  {change}{f' ({move.note})' if move.note else ''}: {cases}")
-    lines += _section("Would change" if batch.dry_run else "Changed", rows) or ["Nobody moved."] * (intake is None)
-    lines += _section("Look into the course", list(batch.warnings))
-    lines += _section(
-        f"{count(batch.ungraded, 'submission')} could not be graded", list(map(str, batch.problems.values()))
-    )
-    return lines + ["", "This was a dry run: nothing was stored."] * batch.dry_run
+    return _section("Would change" if batch.dry_run else "Changed", rows)

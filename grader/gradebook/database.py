@@ -25,7 +25,7 @@ class Database:
     def __init__(self, location: str, create: bool = True) -> None:
         """`location` is a file's name or a URL."""
         url = _url(location)
-        self.name = url.render_as_string() if "://" in location else location
+        self.name = url.difference_update_query(["password"]).render_as_string() if "://" in location else location
         self._sqlite = url.get_backend_name() == "sqlite"
         self._turn = threading.RLock()  # SQLite's own wait polls, which is slow between threads
         try:
@@ -37,7 +37,14 @@ class Database:
                 self.engine = sa.create_engine(url, pool_pre_ping=True, max_overflow=45)
         except ImportError:
             raise GradeError("PostgreSQL needs a driver. Install the `cluster` extra of grade.") from None
-        self._migrate()
+        try:
+            self._migrate(create)
+            if self._sqlite:  # only now, as it changes the file
+                with self.reading() as connection:
+                    _log_ahead(connection)
+        except GradeError:
+            self.engine.dispose()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +61,8 @@ class Database:
             cause = one_line(str(getattr(error, "orig", error)).partition("\n")[0])
             if "not a database" in cause:
                 raise GradeError(f"{self.name} is not a gradebook. It was left as it is.") from None
-            raise GraderFault(f"The gradebook {self.name} failed: {cause}. What it held is safe.") from error
+            advice = "Make room on the disk and run it again. " if "disk is full" in cause or "I/O" in cause else ""
+            raise GraderFault(f"The gradebook {self.name} failed: {cause}. {advice}Nothing stored is lost.") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -78,15 +86,25 @@ class Database:
         if rows:
             connection.execute(self.insert(table).on_conflict_do_nothing(), rows)
 
-    def _migrate(self) -> None:
+    def _revision(self, connection: Connection) -> str | None:
+        """None where a gradebook is yet to be made."""
+        names = set(sa.inspect(connection).get_table_names())
+        revision = connection.scalar(_STAMP.select()) if _STAMP.name in names else None
+        # A PostgreSQL database may be shared, but a file with other tables was named by mistake.
+        if revision is None and (names if self._sqlite else names & set(tables.metadata.tables)):
+            raise GradeError(f"{self.name} is not a gradebook: it holds other tables. It was left as it is.")
+        return revision
+
+    def _migrate(self, create: bool) -> None:
         with self.reading() as connection:
-            if _revision(connection) == tables.REVISION:
-                return
+            revision = self._revision(connection)
+        if revision == tables.REVISION:
+            return
+        if revision is None and not create:
+            raise _missing(self.name)
         with self.writing() as connection:
-            revision = _revision(connection)
+            revision = self._revision(connection)
             if revision is None:
-                if set(sa.inspect(connection).get_table_names()) & set(tables.metadata.tables):
-                    raise GradeError(f"{self.name} holds another program's tables. It was left as it is.")
                 # The same as running every migration, as a test checks, without Alembic's slow import.
                 tables.metadata.create_all(connection, checkfirst=False)
                 _STAMP.create(connection, checkfirst=True)
@@ -106,8 +124,8 @@ def upgrade(connection: Connection, name: str) -> None:
         raise GradeError(f"{name} was written by a newer grade, or another program. It was left as it is.") from None
 
 
-def _revision(connection: Connection) -> str | None:
-    return connection.scalar(_STAMP.select()) if sa.inspect(connection).has_table(_STAMP.name) else None
+def _missing(name: str) -> GradeError:
+    return GradeError(f"There is no gradebook {name}. Grade a class first, with `grade regrade PATH`.")
 
 
 def _url(location: str) -> sa.URL:
@@ -126,7 +144,7 @@ def _url(location: str) -> sa.URL:
 
 def _prepare_file(name: str, create: bool) -> None:
     if not (create or Path(name).exists()):
-        raise GradeError(f"There is no gradebook {name}. Grade a class first, with `grade regrade PATH`.")
+        raise _missing(name)
     try:
         if not Path(name).is_file():
             os.close(os.open(name, os.O_CREAT | os.O_WRONLY, 0o600))  # grades are private
@@ -136,14 +154,18 @@ def _prepare_file(name: str, create: bool) -> None:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `writing` begins its own transactions
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000")
+
+
+def _log_ahead(connection: Connection) -> None:
+    """Lets SQLite's readers work beside a writer."""
     deadline = time.monotonic() + _WAIT
     while True:
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # Changing the mode of a new file does not wait for another process that is doing the same.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+            return
+        except sa.exc.OperationalError as error:
+            # Changing the mode of a new file does not wait for another process that is using it.
+            if getattr(error.orig, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
-    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000")

@@ -59,13 +59,13 @@ def feedback_files(book: Gradebook, marks: Marks) -> Iterator[tuple[str, str]]:
     texts: dict[str, list[str]] = defaultdict(list)
     rendered: dict[str, str] = {}
     for (student, exercise), mark in sorted(marks.items()):
-        score = "not graded" if mark.score is None else f"{mark.score:g} / {mark.max_score:g}"
         note = "set by your instructor" if mark.overridden else mark.note
-        texts[student].append(one_line(f"== {exercise}: {score}{f' ({note})' if note else ''}", 400))
+        texts[student].append(one_line(f"== {exercise}: {mark.shown(note)}", 400))
         attempt = mark.counted or next(reversed(mark.attempts), None)
         if attempt and attempt.outcome:
             if attempt.outcome not in rendered:
-                rendered[attempt.outcome] = render(book.result(attempt.outcome))
+                result = msgspec.structs.replace(book.result(attempt.outcome), file="Your work")
+                rendered[attempt.outcome] = render(result)
             texts[student].append(rendered[attempt.outcome])
     for student, blocks in texts.items():
         # Some file systems take `Ann` for `ann`, so only a plain lower-case id is a safe name by itself.

@@ -40,6 +40,11 @@ class Mark(NamedTuple):
     note: str = ""
     overridden: bool = False
 
+    def shown(self, note: str) -> str:
+        if self.score is None:
+            return "not graded"
+        return f"{self.score:g} / {self.max_score:g}{f' ({note})' if note else ''}"
+
 
 Marks = dict[tuple[str, str], Mark]
 
@@ -85,7 +90,11 @@ def marks(
         if row.score is not None:
             mark = found.get(key) or Mark(*key, None, None, [], None)
             score, full = number(row.score), mark.max_score or number(row.max_score)
-            found[key] = mark._replace(score=score, max_score=full, note=f"override: {row.reason}", overridden=True)
+            note = f"override: {row.reason}"
+            if row.max_score and full != row.max_score:  # the exercise's points have changed, so it keeps its share
+                note = f"override of {score:g} / {row.max_score:g}: {row.reason}"
+                score = rounded(exact(score) * exact(full) / exact(row.max_score), full)
+            found[key] = mark._replace(score=score, max_score=full, note=note, overridden=True)
     return found
 
 
@@ -97,6 +106,8 @@ def _mark(
     scores: Callable[[str | None], tuple[float | None, float | None]],
 ) -> Mark:
     if len(attempts) > 1:
+        timed = {item.source for item in attempts if item.handed_in}  # imported again, this time with its time
+        attempts = [item for item in attempts if item.handed_in or item.source not in timed]
         attempts.sort(key=lambda item: policy.moment(item.handed_in) if item.handed_in else item.received)
     full = next(filter(None, (scores(item.outcome)[1] for item in reversed(attempts))), 0)
     valid: list[tuple[float, Attempt]] = []
@@ -107,7 +118,7 @@ def _mark(
         if penalty >= 100:
             notes["work after the deadline does not count"] = None
         elif policy.attempts and used >= policy.attempts and not attempt.free:
-            notes[f"only the first {count(policy.attempts, 'attempt')} count"] = None
+            notes[f"work beyond {count(policy.attempts, 'attempt')} does not count"] = None
         elif score is None:
             owed = attempt
         else:

@@ -63,10 +63,11 @@ def moves(batch: Batch) -> list[Move]:
     for key, by_attempt in sorted(changed.items()):
         mark = after[key]
         counted = by_attempt.get(mark.counted.id) if mark.counted else None
-        note = (
-            "the override stands"
-            if mark.overridden
-            else "another attempt counts" * (before[key] == mark.score and not counted)
-        )
+        if mark.overridden:
+            note = "the override stands"
+        elif counted or before[key] != mark.score:
+            note = ""
+        else:
+            note = "another attempt counts" if mark.counted else mark.note
         found.append(Move(*key, before[key], mark.score, counted or next(iter(by_attempt.values())), note))
     return found

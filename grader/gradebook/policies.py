@@ -16,7 +16,6 @@ from grader.gradebook import tables as t
 from grader.gradebook.book import Gradebook
 from grader.text import count, one_line
 
-_DAY = 86400
 _DATE = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d))? *([ap]m)? *(z|utc|[-+][\d:]+)?)?", re.I
 )
@@ -37,7 +36,13 @@ class Policy(Struct, frozen=True):
     def days_late(self, handed_in: str | None) -> int:
         if not (self.due and handed_in):
             return 0
-        return max(0, math.ceil((math.floor(self.moment(handed_in)) - self.due.timestamp()) / _DAY))
+        due, moment = self.due.timestamp(), math.floor(self.moment(handed_in))
+        if moment <= due:
+            return 0
+        # A day ends when the clock shows the deadline's time again, even if it was changed in between.
+        clock = ZoneInfo(self.zone) if self.zone else UTC
+        late = datetime.fromtimestamp(moment, clock) - datetime.fromtimestamp(due, clock)
+        return max(1, math.ceil(late / timedelta(days=1)))
 
     def penalty(self, handed_in: str | None) -> float:
         return min(100, self.days_late(handed_in) * self.late_penalty)
@@ -73,6 +78,8 @@ class Policies:
             for whom in [("", ""), (context, "")] + [("", student)] * bool(student):
                 for what in ("", exercise):
                     given = self.settings.get((*whom, what), {})
+                    if whom[1] and "zone" in merged:  # the LMS's clock is the same for every student
+                        given = given | {"zone": merged["zone"]}
                     merged |= _only_extending(given, merged) if whom[1] and not what else given
             self._resolved[key] = msgspec.convert(merged, Policy)
         return self._resolved[key]
@@ -88,6 +95,8 @@ def _only_extending(given: dict[str, Any], general: dict[str, Any]) -> dict[str,
 
 def set_policy(book: Gradebook, context: str, student: str, exercise: str, settings: dict[str, Any]) -> None:
     """Empty `settings` clear the earlier ones of this scope."""
+    if not 0 <= settings.get("late_penalty", 0) <= 100:
+        raise GradeError("The late penalty must be from 0 to 100.")
     row = {"context": context, "student": student, "exercise": exercise, "at": time.time()}
     with book.writing() as connection:
         connection.execute(t.policies.insert(), row | {"settings": msgspec.json.encode(settings).decode()})
@@ -108,7 +117,9 @@ def read_time(text: str, zone: str | None) -> datetime:
         raise GradeError(f'Cannot read the time `{shown}`. Write the year first, as in "2027-03-01 23:59".')
     hour, minute, half, offset = int(found[4] or 23), int(found[5] or 59), (found[7] or "").lower(), found[8]
     if not (offset or zone):
-        raise GradeError(f"`{shown}` needs a time zone. Add --zone, as in --zone Europe/Paris.")
+        raise GradeError(f"`{shown}` needs a time zone. Set one with `grade policy --zone Europe/Paris`.")
+    if not 2000 <= int(found[1]) < 3000 or (half and hour > 12):
+        raise GradeError(f"Cannot read the time `{shown}`: the year or the hour is out of range.")
     try:
         clock: tzinfo | None = ZoneInfo(zone or "UTC")
         if offset:

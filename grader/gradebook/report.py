@@ -22,7 +22,7 @@ class Group:
     """Students whose work went wrong in the same way."""
 
     feedback: Feedback
-    source: str  # of the first, as the example
+    source: str  # the example, from those with the commonest result
     failed: list[str]
     students: list[str] = field(default_factory=list)
     code: str = ""
@@ -40,12 +40,16 @@ class Summary:
     unexplained: list[Group]
 
     @property
-    def mean(self) -> float:
-        return round(statistics.fmean(self.scores or [0]), 2)
+    def ungraded(self) -> int:
+        return self.students - len(self.scores)
 
     @property
-    def median(self) -> float:
-        return round(statistics.median(self.scores or [0]), 2)
+    def mean(self) -> float | None:
+        return round(statistics.fmean(self.scores), 2) if self.scores else None
+
+    @property
+    def median(self) -> float | None:
+        return round(statistics.median(self.scores), 2) if self.scores else None
 
 
 def summaries(book: Gradebook, students: dict[str, Student], marks: Marks) -> list[Summary]:
@@ -67,7 +71,7 @@ def _summary(book: Gradebook, students: dict[str, Student], exercise: str, marks
     passed = tried.copy()
     groups: dict[object, Group] = {}
     names_of = cache(book.case_names)
-    for (version, outcome), same in alike.items():
+    for (version, outcome), same in sorted(alike.items(), key=lambda item: -len(item[1])):
         result, failed = book.result(outcome), []
         for name, case in zip(names_of(version), result.cases, strict=True):
             tried[case.label, name, case.hidden] += len(same)
@@ -81,7 +85,7 @@ def _summary(book: Gradebook, students: dict[str, Student], exercise: str, marks
                 else (*failed, first.example.got if first.example else first.message)
             )
             group = groups.setdefault(key, Group(first, same[0].counted.source, failed))
-            group.students += [students[mark.student].name or mark.student for mark in same]
+            group.students += [f"{mark.student} {students[mark.student].name}".strip() for mark in same]
     ranked = sorted(groups.values(), key=lambda group: -len(group.students))
     causes, unexplained = ([g for g in ranked if (g.feedback.id == "wrong-value") is flag] for flag in (False, True))
     shown = causes[:_MOST_CAUSES] + unexplained[:_MOST_GROUPS]
