@@ -288,7 +288,7 @@ def test_the_report_has_every_part_as_text_and_loads_nothing(in_varied):
         "the hardest first Case Passed a large number hidden f(31337) 14% case 1 f(3) 57%",
         "one student's feedback. Squared 2 students It squares the number. To double a number, add it to itself.",
         "grouped by behaviour 3 students failing 1 case",
-        "The first is f(31337) . Code and students def f(x): return x * 2 if",
+        "The first is f(31337) . Example and students def f(x): return x * 2 if",
         "<script>alert(1), =1+1",
         "bob <img src=x>\\x1b[31m",
     ]:
