@@ -23,6 +23,8 @@ _LITTER = re.compile(
     r"|(^|/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini|\.gitignore|\.gitkeep|~\$[^/]*)$|(\.pyc|\.swp|~)$",
     re.IGNORECASE,
 )
+_PAPERWORK = re.compile(r"(?i)readme(\.\w+)?|[^/]*\.(csv|tsv|xlsx?|md|html|db(-wal|-shm)?)")
+CODE = re.compile(r"(?i)\.(py|ipynb)(\.txt)?$")
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -35,6 +37,11 @@ def is_litter(path: str) -> bool:
     return bool(_LITTER.search(path))
 
 
+def is_paperwork(path: str) -> bool:
+    """What an instructor keeps beside the class's files."""
+    return bool(_PAPERWORK.fullmatch(path))
+
+
 def is_zip(path: str) -> bool:
     return path.lower().endswith(".zip")
 
@@ -45,7 +52,7 @@ def open_download(path: Path) -> list[Entry]:
             return sorted(_walk(str(path), ""), key=lambda entry: entry.path)
         if not path.exists():
             raise GradeError(f"There is no file or folder {path}.")
-        if path.suffix.lower() in (".py", ".ipynb"):
+        if CODE.search(path.name):
             return [Entry(path.name, partial(_read_file, str(path)))]
         return _members(path, "")
     except OSError as error:
@@ -61,7 +68,10 @@ def open_inner(entry: Entry) -> list[Entry]:
     data = entry.read(MAX_INNER + 1)
     if len(data) > MAX_INNER:
         raise Refused(f"it is larger than {MAX_INNER >> 20} MB")
-    return _members(io.BytesIO(data), entry.path + "/")
+    members = _members(io.BytesIO(data), entry.path + "/")
+    if all(is_litter(member.path) for member in members):
+        raise Refused("it is empty")
+    return members
 
 
 class Refused(GradeError):
