@@ -47,9 +47,13 @@ def export_command(
     from grader.gradebook import exports
     from grader.gradebook.marks import marks
 
+    if (column or id_column) and not sheet:
+        raise click.UsageError("--column and --id-column go with --sheet.")
+    if sheet and (form == "json" or as_json):
+        raise click.UsageError("A sheet keeps its own format, so --sheet does not go with JSON.")
     with open_book(db) as book:
         book.check_exercises(exercises)
-        found, students = marks(book, exercises, context), book.students(context)
+        found, students, held = marks(book, exercises, context), book.students(context), book.exercises(context)
         if feedback:
             try:
                 feedback.mkdir(parents=True, exist_ok=True)
@@ -63,7 +67,7 @@ def export_command(
         from grader.lms.sheets import Sheet
 
         read = Sheet(sheet, id_column)
-        filled, output = fill(read, students, found, column), output or sheet.with_stem(f"{sheet.stem}-graded")
+        filled, output = fill(read, students, found, column, held), output or sheet.with_stem(f"{sheet.stem}-graded")
         _deliver(filled.data, output)
         lines = [f"Filled a {read.format.name} sheet:", *(f"  {line}" for line in filled.done), *filled.remarks]
         say(
@@ -78,7 +82,7 @@ def export_command(
     elif output or form or not feedback:
         text = exports.as_csv(students, found)
         # Excel misreads accents in a file without a byte-order mark.
-        _deliver(text.encode("utf-8-sig" if output and not text.isascii() else "utf-8"), output)
+        _deliver(text.encode("utf-8-sig" if output and str(output) != "-" and not text.isascii() else "utf-8"), output)
 
 
 def _deliver(data: bytes, output: Path | None) -> None:

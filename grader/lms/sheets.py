@@ -23,7 +23,8 @@ class Format(NamedTuple):
 
 
 _EMAILS = ["emailaddress", "email"]
-_IDS = ["id", "studentid", "sid", "userid", "studentnumber", "idnumber", "username", "login", "student"]
+_IDS = ["id", "studentid", "sid", "userid", "studentnumber", "idnumber", "sisuserid", "username", "login", "student"]
+PLAIN = Format("plain", [{*_IDS, *_EMAILS}], [*_IDS, *_EMAILS], r"(?s)(?:\w+: )?(.+?)(?: \(Real\))?")
 FORMATS = [
     Format(
         "Canvas",
@@ -46,7 +47,7 @@ FORMATS = [
         r"(?is)(?!.*Total Pts: up to)(.*?) ?(?:\[.*\])? ?\|\d+",
         r"(?i)Total Pts:\s*([\d.,]+)",
     ),
-    Format("plain", [{*_IDS, *_EMAILS}], [*_IDS, *_EMAILS], r"(?s)(?:\w+: )?(.+?)(?: \(Real\))?"),
+    PLAIN,
 ]
 _NAMES = [["fullname"], ["name"], ["studentname"], ["firstname", "lastname"], ["firstname", "surname"], ["student"]]
 
@@ -77,20 +78,27 @@ class Sheet:
             self._read_rows()
         except (csv.Error, UnicodeError) as error:
             raise GradeError(f"{path} cannot be read as CSV: {error}. Export it again.") from None
+        keys = [plain(id_column)] if id_column else [key for key in self.format.keys if key in self._columns]
+        if "student" in keys and not {*keys} <= {"student", *_EMAILS}:
+            keys.remove("student")  # beside a column of ids, it holds names
+        self.keys = [self._columns[key] for key in keys]
+        # The column of numbers that Canvas and Moodle make for themselves, which no other system knows.
+        self.own_key = self._columns[self.format.keys[0]] if self.format.name in ("Canvas", "Moodle") else None
 
     def _find_header(self, id_column: str | None) -> None:
-        formats = [Format("plain", [{plain(id_column)}], [plain(id_column)], "(?s)(.+)")] if id_column else FORMATS
         rows = [
-            (delimiter, number, next(csv.reader([line], delimiter=delimiter), []))
+            (delimiter, number, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
             for number, line in enumerate(self._lines[:_HEADER_WITHIN])
             for delimiter in ",;\t|"
         ]
-        for self.format in formats:
-            for self.delimiter, self._top, row in sorted(
-                rows, key=lambda item: (len(item[2]) < 2, item[1], -len(item[2]))
-            ):
+        rows.sort(key=lambda item: (len(item[2]) < 2, item[1], -len(item[2])))
+        for self.format in FORMATS:
+            needs = self.format.needs
+            if id_column:
+                needs = [{plain(id_column)}, *(needs if self.format is not PLAIN else [])]
+            for self.delimiter, self._top, row in rows:
                 names = {*map(plain, row), *("|" for cell in row if re.search(r"\|\d+\s*$", cell))}
-                if all(names & choices for choices in self.format.needs):
+                if all(names & choices for choices in needs):
                     return
         wanted = (
             f"the column `{one_line(id_column)}`"
@@ -100,7 +108,7 @@ class Sheet:
         raise GradeError(f"{self.path} does not have {wanted}. Name the column of student ids with --id-column.")
 
     def _read_rows(self) -> None:
-        reader = csv.reader(self._lines[self._top :], delimiter=self.delimiter, strict=True)
+        reader = csv.reader(self._lines[self._top :], delimiter=self.delimiter, skipinitialspace=True, strict=True)
         self.rows: list[list[str]] = []
         self._spans: list[slice] = []  # each row's lines, so that a row that is not changed is not rewritten
         for row in reader:
@@ -108,7 +116,6 @@ class Sheet:
             self.rows.append(row)
         self.header = [" ".join(cell.split()) for cell in self.rows[0]]
         self._columns = {plain(name): index for index, name in reversed(list(enumerate(self.header)))}
-        self.keys = [self._columns[key] for key in self.format.keys if key in self._columns]
         for number, row in enumerate(self.rows):
             if any(cell.strip() for cell in row[len(self.header) :]):
                 raise GradeError(
@@ -122,33 +129,34 @@ class Sheet:
         index = self._columns.get(column, -1) if isinstance(column, str) else column
         return self.rows[row][index].strip() if 0 <= index < len(self.rows[row]) else ""
 
-    def column(self, name: str) -> int | None:
-        return self._columns.get(plain(name))
-
     def people(self) -> dict[int, list[str]]:
         """The ids in each student's row, in the order of `keys`."""
         found, header = {}, [self.header[column] for column in self.keys]
         for row in range(1, len(self.rows)):
             ids = [self._id(self.cell(row, column), column) for column in self.keys]
-            if any(ids) and ids != header and not self.is_points_row(row):
+            if any(ids) and ids != header and not self._is_points_row(row):
                 found[row] = ids
         return found
 
-    def is_points_row(self, row: int) -> bool:
+    def points(self, column: int) -> str:
+        """The column's cell in Canvas's row of full marks."""
+        return next((self.cell(row, column) for row in range(min(9, len(self.rows))) if self._is_points_row(row)), "")
+
+    def _is_points_row(self, row: int) -> bool:
         return any(plain(cell) == "pointspossible" for cell in self.rows[row][:2])
 
     def _id(self, text: str, column: int) -> str:
         if self.format.name == "Brightspace":
             return text.removeprefix("#")
         participant = re.fullmatch(r"[^\W\d]+[ /:][^\W\d]*\s*(\d+)", text)  # "Participant 7", in any language
-        is_moodle = self.format.name in ("Moodle", "plain") and column == self.keys[0]
+        is_moodle = column == self.own_key or (self.format is PLAIN and column == 0)
         return participant[1] if participant and is_moodle else text
 
     def name(self, row: int) -> str:
         names = (
             " ".join(filter(None, (self.cell(row, key) for key in keys)))
             for keys in _NAMES
-            if self._columns.keys() >= {*keys}
+            if all(key in self._columns and self._columns[key] not in self.keys for key in keys)
         )
         return next(filter(None, names), "")
 
@@ -171,14 +179,14 @@ class Sheet:
         """The file with those cells replaced, by row and column. Every other byte stays."""
         lines = list(self._lines)
         gap = re.escape(self.delimiter)
-        field = re.compile(rf'(?:^|(?<={gap}))(?:"(?:[^"]|"")*"|[^{gap}\r\n]*)(?={gap}|\r?\n?\Z)')
+        field = re.compile(rf'(?:^|(?<={gap}))(?: *"(?:[^"]|"")*"|[^{gap}\r\n]*)(?={gap}|\r?\n?\Z)')
         for row, changes in cells.items():
             text = "".join(lines[self._spans[row]])
             body = text.rstrip("\r\n")
             raw = field.findall(body)
             raw += [""] * (max(changes) + 1 - len(raw))
             for column, value in changes.items():
-                raw[column] = f'"{value}"' if raw[column].startswith('"') or self.delimiter in value else value
+                raw[column] = f'"{value}"' if raw[column].endswith('"') or self.delimiter in value else value
             span = self._spans[row]
             lines[span] = [self.delimiter.join(raw) + text[len(body) :]] + [""] * (span.stop - span.start - 1)
         return (self._mark + "".join(lines)).encode(*self._encoding)
