@@ -60,6 +60,7 @@ def filled(sheet, *students, column=None, others=(), **scores):
         lambda text: text.rstrip().replace("\n", "\r").encode(),
         lambda text: ("\ufeff" + text.replace(",", "\t")).encode("utf-16-le"),
         lambda text: text.replace(",", ";").encode(),
+        lambda text: text.replace(",", ", ").replace("MaxPoints", "Max Points").encode(),
         lambda text: f"Marks, week 1\n\n{text}\n,,\n".encode(),
         lambda text: text.replace("Ray", "Räy").encode().replace("ä".encode(), b"\xe4"),
     ],
@@ -104,7 +105,7 @@ def test_moodle_rows(sheet, student):
         ("Canvas", [Student("7", origin="Moodle")], "not in the sheet"),
         ("Canvas", [Student("8", origin="Gradescope")], "not in the sheet"),
         ("Canvas", [Student("alee"), Student("0071")], "each matches line 4"),
-        ("Moodle", [Student("8", "Team 2", origin="Moodle")], "another name"),
+        ("Moodle", [Student("8", "Team Bob", origin="Moodle")], "another name"),
         ("Brightspace", [ANN["Brightspace"], ANN["Brightspace"]._replace(id="9")], "each matches line 2"),
     ],
 )
@@ -142,6 +143,7 @@ def test_excused_and_ungraded_cells_stay(sheet, cell, score, after):
         (",", '"1,000.00"', 7.25, "725"),
         (";", "1.000,00", 7.25, "725"),
         (",", "1.00000", 9.99, "0.99"),
+        (",", "2.000E+01", 7.25, "14.5"),
         (",", "", 7.25, "7.25"),
     ],
 )
@@ -172,6 +174,11 @@ def test_which_column_is_filled(sheet, titles, options, cells):
     else:
         with pytest.raises(GradeError, match="column"):
             filled(read, ANN["Canvas"], **options)
+
+
+def test_full_marks_are_found_in_any_order_of_columns(sheet):
+    text = "HW (1),Section,ID,Student\n20,,,Points Possible\n{},A,7,Ann\n"
+    assert filled(sheet(text.format("")), ANN["Canvas"]).data.decode() == text.format("14.5")
 
 
 def test_a_named_id_column_keeps_the_scaling(sheet):
@@ -209,7 +216,7 @@ def test_a_bad_sheet_is_refused_with_the_cause(sheet, text, said):
         (SHEETS["Blackboard"], ("alee", "Ann Lée", "", "0071")),
         (SHEETS["Brightspace"], ("0071", "Ann Lée", "", "alee")),
         ("Student,SID\nAnn,007\nAnn,007\nAnn,7\n", ("007", "Ann", "", "")),
-        ("student\nann\nbob\n", ("ann", "", "", "")),
+        ("```\nstudent\nann\nbob\nTotal\n```\n", ("ann", "", "", "")),
         ('name, id\nAnn, "1"\nBob, "2"\n', ("1", "Ann", "", "")),
     ],
 )

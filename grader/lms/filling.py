@@ -53,6 +53,7 @@ def fill(
                 for row in own_rows:
                     cells[row][index] = f"{Decimal(str(score)):f}".replace(".", "," if comma else ".")
         scaled = f", scaled from {full:g} to {stated:g} points" if stated and stated != full else f", out of {full:g}"
+        scaled += "" if stated else ", not scaled, as the sheet gives no full marks"
         done.append(f"{count(filled, 'mark')} for {listing(group)} in `{one_line(sheet.header[index])}`{scaled}.")
     taken = {row for own_rows in rows.values() for row in own_rows}
     if idle := [sheet.name(row) or next(filter(None, ids)) for row, ids in people.items() if row not in taken]:
@@ -112,7 +113,7 @@ def _maximum(sheet: Sheet, column: int, rows: Iterable[int]) -> float | None:
         raise GradeError(f"{said}, which can be read in two ways. Write them as in `1000` or `10.00`.")
     # The last separator is the decimal mark, and any before it are for thousands.
     digits = re.sub(r"[.,](?=\d{3}[.,])|[\s'’]", "", text).replace(",", ".")
-    if not re.fullmatch(r"\d{1,9}(\.\d*)?", digits):
+    if not re.fullmatch(r"\d{1,9}(\.\d*)?([eE]\+?0?\d)?", digits):
         raise GradeError(f"{said}, which is no number.")
     return float(digits)
 

@@ -82,14 +82,15 @@ class _Index:
 
 def _is_someone_else(student: Student, sheet: Sheet, row: int) -> bool:
     """Moodle names a group's folder like a student's, but with the group's number, which a participant may have too."""
-    ours, theirs, label = (
-        {word for word in _loose(text).split() if not word.isdigit()}
-        for text in (student.name, sheet.name(row), sheet.cell(row, 0))
-    )
+    ours, theirs = _loose(student.name), _loose(sheet.name(row))
     # In blind marking the name is the word before the number, such as "Participant".
-    is_blind = ours <= label
-    is_group = _loose(student.name) == _loose(sheet.cell(row, "group"))
-    return bool(theirs) and not is_blind and (is_group or ours.isdisjoint(theirs))
+    is_blind = _is_within(ours, _loose(sheet.cell(row, 0)))
+    return not (is_blind or _is_within(theirs, ours))
+
+
+def _is_within(name: str, other: str) -> bool:
+    """Word by word, as a file's name may lose the apostrophe of `O'Fox` or gain a group's name."""
+    return all(word in other for word in name.split())
 
 
 def _exact(id: str) -> str:

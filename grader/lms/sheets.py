@@ -11,7 +11,7 @@ from grader.gradebook.records import Student
 from grader.text import listing, one_line
 
 MAX_SHEET = 200 << 20
-_HEADER_WITHIN = 30  # rows
+_HEADER_WITHIN, _POINTS_WITHIN = 30, 9  # rows
 
 
 class Format(NamedTuple):
@@ -38,14 +38,14 @@ FORMATS = [
         [{"orgdefinedid", "username"}, {"orgdefinedid", "endoflineindicator"}],
         ["orgdefinedid", "username", *_EMAILS],
         r"(?is)(.*) Points Grade\b.*",
-        r"(?i)MaxPoints:\s*([\d.,]+)",
+        r"(?i)Max\W*Points\W*([\d.,]+)",
     ),
     Format(
         "Blackboard",
         [{"username"}, {"lastaccess", "availability", "|"}],
         ["username", "studentid"],
         r"(?is)(?!.*Total Pts: up to)(.*?) ?(?:\[.*\])? ?\|\d+",
-        r"(?i)Total Pts:\s*([\d.,]+)",
+        r"(?i)Total\W*Pts\W*([\d.,]+)",
     ),
     PLAIN,
 ]
@@ -134,16 +134,18 @@ class Sheet:
         found, header = {}, [self.header[column] for column in self.keys]
         for row in range(1, len(self.rows)):
             ids = [self._id(self.cell(row, column), column) for column in self.keys]
-            if any(ids) and ids != header and not self._is_points_row(row):
+            if plain("".join(ids)) not in ("", "total") and ids != header and not self._is_points_row(row):
                 found[row] = ids
+        if not found:
+            raise GradeError(f"{self.path} lists no students.")
         return found
 
     def points(self, column: int) -> str:
         """The column's cell in Canvas's row of full marks."""
-        return next((self.cell(row, column) for row in range(min(9, len(self.rows))) if self._is_points_row(row)), "")
+        return next((self.cell(row, column) for row in range(len(self.rows)) if self._is_points_row(row)), "")
 
     def _is_points_row(self, row: int) -> bool:
-        return any(plain(cell) == "pointspossible" for cell in self.rows[row][:2])
+        return row < _POINTS_WITHIN and any(plain(cell) == "pointspossible" for cell in self.rows[row])
 
     def _id(self, text: str, column: int) -> str:
         if self.format.name == "Brightspace":
@@ -171,8 +173,6 @@ class Sheet:
             if students.setdefault(id, student) != student:
                 names = listing([students[id].name or id, student.name or id])
                 raise GradeError(f"{self.path}, line {self.line(row)}: the id `{id}` is given twice, to {names}.")
-        if not students:
-            raise GradeError(f"{self.path} lists no students.")
         return list(students.values())
 
     def with_cells(self, cells: dict[int, dict[int, str]]) -> bytes:
@@ -186,7 +186,9 @@ class Sheet:
             raw = field.findall(body)
             raw += [""] * (max(changes) + 1 - len(raw))
             for column, value in changes.items():
-                raw[column] = f'"{value}"' if raw[column].endswith('"') or self.delimiter in value else value
+                old = raw[column].lstrip(" ")
+                new = f'"{value}"' if old.startswith('"') or self.delimiter in value else value
+                raw[column] = raw[column].removesuffix(old) + new
             span = self._spans[row]
             lines[span] = [self.delimiter.join(raw) + text[len(body) :]] + [""] * (span.stop - span.start - 1)
         return (self._mark + "".join(lines)).encode(*self._encoding)
