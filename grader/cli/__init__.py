@@ -24,6 +24,10 @@ _HOMES = {
     "history": "manage",
     "export": "export",
     "report": "export",
+    "new": "new",
+    "verify": "author",
+    "release": "author",
+    "schema": "author",
     "doctor": "doctor",
 }
 
@@ -44,6 +48,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError, EOFError):
             raise
+        except KeyboardInterrupt:  # click's own status for this is 1, which would mean that the student failed
+            raise click.exceptions.Exit(130) from None
         except GradeError as error:
             failure = error
         except Exception as error:

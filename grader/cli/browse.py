@@ -1,5 +1,6 @@
 """`grade list`, `show` and `start`."""
 
+import contextlib
 import json
 import textwrap
 from pathlib import Path
@@ -60,14 +61,15 @@ def show_command(id: str, lesson: bool, folder: str | None) -> None:
 @click.argument("id")
 @course_option
 def start_command(id: str, folder: str | None) -> None:
-    """Write an exercise's starter file, ID.py. An existing file is left alone."""
+    """Write an exercise's starter file, and its data files. An existing file is left alone."""
     from grader.course.exercise import CodeExercise
     from grader.course.loading import Course
     from grader.feedback.task import task_text
 
-    exercise, path = Course(folder)[id], Path(f"{id}.py")
+    exercise = Course(folder)[id]
     if not isinstance(exercise, CodeExercise):
         raise GradeError(f"`{id}` needs no file. Answer it with `grade answer {id}`.")
+    path = Path(exercise.file_name)
     task = textwrap.indent(task_text(exercise, 86), "# ", lambda _: True).replace("# \n", "#\n")
     try:
         with path.open("x", encoding="utf-8") as file:
@@ -76,4 +78,9 @@ def start_command(id: str, folder: str | None) -> None:
         raise GradeError(f"{path} exists already, and was left as it is. Rename it to start afresh.") from None
     except OSError as error:
         raise GradeError(f"Cannot write {path}: {error.strerror}.") from None
+    for name, content in exercise.data.items():
+        with contextlib.suppress(OSError):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            with open(name, "xb") as copy:
+                copy.write(content)
     click.echo(f"Wrote {path}. Edit it, then run `grade submit {path}`.")

@@ -90,9 +90,9 @@ def regrade_command(
                     sys.stdout.buffer.write(msgspec.json.encode(named) + b"\n")
                 if result.status == "error":
                     kept = " Its earlier grade stands." * bool(row.version)
-                    faults.append(f"{row.file}: {result.feedback[0].message}{kept}")
+                    faults.setdefault(result.feedback[0].message + kept, []).append(row.file)
 
-            faults: list[str] = []
+            faults: dict[str, list[str]] = {}
             batch = stack.enter_context(closing(Batch(book, course, workers, not no_cache, dry_run, watch)))
             try:
                 if intake is None:
@@ -126,8 +126,8 @@ def _section(title: str, lines: list[str]) -> list[str]:
     return ["", f"{title} ({len(lines)}):", *(f"  {line}" for line in lines)] if lines else []
 
 
-def _summary(batch: "Batch", intake: "Intake | None", faults: list[str], seconds: float) -> list[str]:
-    from grader.lms.filling import near_duplicates
+def _summary(batch: "Batch", intake: "Intake | None", faults: dict[str, list[str]], seconds: float) -> list[str]:
+    from grader.gradebook.records import near_duplicates
 
     tally, source = batch.outcomes, f" from a {intake.kind} download" if intake and intake.kind else ""
     graded = tally["passed"] + tally["failed"]
@@ -145,7 +145,8 @@ def _summary(batch: "Batch", intake: "Intake | None", faults: list[str], seconds
         lines += _section("Kept apart, but may be one student", [listing(ids) for ids in alike])
     lines += _moved(batch) or ["Nobody moved."] * (intake is None and graded > 0)
     lines += _section("Look into the course", list(batch.warnings))
-    lines += _section("Not graded, and tried again on the next run", faults)
+    ungraded = [f"{listing(files, 10)}: {cause}" for cause, files in faults.items()]
+    lines += _section("Not graded, and tried again on the next run", ungraded)
     if batch.problems:
         lines += ["", f"{count(batch.ungraded, 'submission')} could not be graded:"]
         lines += [f"  {problem}" for problem in batch.problems.values()]

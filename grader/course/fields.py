@@ -15,7 +15,7 @@ from grader.sandbox.rules import DEFAULT_IMPORTS
 _KNOWN = [*DEFAULT_IMPORTS, "sklearn", "scipy", "pandas"]
 
 
-def parse(code: str) -> ast.Module:
+def parse(code: str | bytes) -> ast.Module:
     try:
         tree = ast.parse(code)
         compile(tree, "<spec>", "exec", dont_inherit=True)
@@ -87,6 +87,13 @@ def _slug(text: str) -> str:
     return text
 
 
+def _file_name(text: str) -> str:
+    if any(part in ("", ".", "..") for part in text.split("/")) or set(text) & set("\\:\0"):
+        raise ValueError('name a file beside the spec or below it, such as "data/iris.csv"')
+    return text
+
+
+FileName = Annotated[str, AfterValidator(_file_name)]
 Code = Annotated[str, AfterValidator(_code)]
 Call = Annotated[str, AfterValidator(_call)]
 Value = Annotated[str, AfterValidator(_literal)]
@@ -110,3 +117,4 @@ class Spec(Model):
     title: str = ""
     points: Amount = 10
     passage: Words | None = None
+    student_copy: bool = False  # written by `grade release`, with nothing hidden in it

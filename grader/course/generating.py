@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from grader.course.exercise import CodeExercise
+from grader.course.exercise import CaseExercise
 from grader.course.specs import Case
 
 LABEL = "a generated input"
@@ -14,12 +14,12 @@ _SPACING = re.compile(r"""('[^']*'|"[^"]*")|\s+""")
 _REPEATS = 50  # in a row, after which a generator is taken to have nothing new
 
 
-def generate(exercise: CodeExercise) -> tuple[list[Case], list[Case]]:
+def generate(exercise: CaseExercise) -> tuple[list[Case], list[Case]]:
     """Hidden cases, and practice cases with the shortest first. No input is in both, or among the spec's own."""
     spec = exercise.spec
     if not spec.generator:
         return [], []
-    seen = {_spelling(case.call) for case in spec.cases}
+    seen = {_spelling(case.call) for case in exercise.cases}
     streams = [draw(exercise, purpose, seen) for purpose in ("hidden", "practice")]
     pools: tuple[list[Case], list[Case]] = [], []
     # In turns, so that both get a share of a generator that has few inputs to give.
@@ -30,7 +30,7 @@ def generate(exercise: CodeExercise) -> tuple[list[Case], list[Case]]:
     return pools[0], sorted(pools[1], key=lambda case: len(case.call))
 
 
-def draw(exercise: CodeExercise, purpose: str, seen: set[str]) -> Iterator[Case]:
+def draw(exercise: CaseExercise, purpose: str, seen: set[str]) -> Iterator[Case]:
     """Cases that are not in `seen`, to which they are added."""
     spec = exercise.spec
     assert exercise.solution and spec.generator
@@ -38,9 +38,9 @@ def draw(exercise: CodeExercise, purpose: str, seen: set[str]) -> Iterator[Case]
     rng, repeats = random.Random(f"{exercise.id} {spec.seed} {purpose}"), 0
     while repeats < _REPEATS:
         try:
-            case = Case(call=generator(rng), label=LABEL)
+            case = spec.case_for(generator(rng)).model_copy(update={"label": LABEL})
         except ValidationError:
-            raise exercise.fault("generator", 'it must return a call as text, such as f"mean({items})"') from None
+            raise exercise.fault("generator", 'it must return its input as text, such as f"mean({items})"') from None
         except Exception as error:
             raise exercise.fault("generator", f"it raised {error!r}; it is called with a random.Random") from None
         repeats += 1

@@ -21,10 +21,14 @@ def locate(folder: str | os.PathLike[str] | None = None) -> Path:
         return Path(folder)
     here = Path.cwd()
     for parent in (here, *here.parents):
-        is_course = os.path.isdir(parent / "exercises") and os.path.isdir(parent / "solutions")
-        if is_course and any((parent / "exercises").rglob("*.toml")):
+        if os.path.isdir(parent / "exercises") and any(map(_is_spec, (parent / "exercises").rglob("*.toml"))):
             return parent
     return bundled()
+
+
+def _is_spec(path: Path) -> bool:
+    """Other projects have an `exercises` folder too."""
+    return os.access(path, os.R_OK) and path.is_file() and b"kind" in path.read_bytes()
 
 
 def private_folders(root: Path) -> tuple[str, ...]:

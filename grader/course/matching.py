@@ -47,6 +47,11 @@ class Matcher:
                 index.setdefault(name, []).append(exercise)
         return index
 
+    @cached_property
+    def _by_file(self) -> dict[str, CodeExercise]:
+        names = [exercise.file_name for exercise in self._survey[0]]
+        return {name: item for name, item in zip(names, self._survey[0], strict=True) if names.count(name) == 1}
+
     def named(self, name: str) -> str | None:
         """The id that `name` spells, whatever its case and separators."""
         return name if name in self._course.ids else self._ids.get(words(name))
@@ -70,6 +75,8 @@ class Matcher:
         """Several if the file holds the answers to several. Raises GradeError unless there is one reading."""
         if id := self.named(stem(file)):
             return [self._course[id]]
+        if own := self._by_file.get(f"{stem(file)}.py"):
+            return [own]
         defined = defined_in(source)
         by_code = [*dict.fromkeys(item for name in sorted(defined) for item in self._by_function.get(name, ()))]
         whole = [exercise for exercise in by_code if defined.issuperset(exercise.spec.functions)]

@@ -36,7 +36,7 @@ class AnswerSpec(Spec):
     @model_validator(mode="after")
     def _has_key(self) -> Self:
         for number, part in enumerate(self.parts, 1):
-            if not (part.answer or part.text):
+            if not (part.answer or part.text or self.student_copy):
                 raise ValueError(f"`parts[{number}]`: give either `answer` (maths) or `text` (accepted words)")
         return self
 
@@ -57,7 +57,7 @@ class ChoiceSpec(Spec):
     @model_validator(mode="after")
     def _has_key(self) -> Self:
         right = sum(option.correct for option in self.options)
-        if not right:
+        if not (right or self.student_copy):
             raise ValueError("`options`: none is right; set correct = true on one")
         if right > 1 and not self.several:
             raise ValueError("`options`: more than one is right; set several = true, so that students pick them all")

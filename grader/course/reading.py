@@ -8,13 +8,15 @@ from pydantic import BaseModel, ValidationError
 
 from grader.course.fields import Spec
 from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
-from grader.course.specs import FunctionSpec
+from grader.course.specs import FunctionSpec, ProgramSpec, PytestSpec
 from grader.errors import CourseError, did_you_mean
 
 M = TypeVar("M", bound=BaseModel)
 _MAX_PROBLEMS = 8
 KINDS: dict[str, type[Spec]] = {
     "function": FunctionSpec,
+    "program": ProgramSpec,
+    "pytest": PytestSpec,
     "answer": AnswerSpec,
     "choice": ChoiceSpec,
     "output": OutputSpec,

@@ -1,21 +1,23 @@
 """An exercise's solution file: the reference, the known mistakes' code, and functions for the judge."""
 
 import ast
+import builtins
 import contextlib
 import copy
 import io
+import re
 import sys
-from collections.abc import Callable, Mapping
+import textwrap
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from grader.course.fields import parse
+from grader.course.slicing import Definition, made_by, needed_for
 from grader.course.specs import Mistake
 from grader.errors import CourseError
-
-Definition = ast.FunctionDef | ast.ClassDef
 
 
 class Solution:
@@ -33,19 +35,34 @@ class Solution:
         stem = "mistake_" + mistake.id.replace("-", "_")
         return [name for name in self.definitions if name == stem or name.startswith(stem + "__")]
 
-    def code_of(self, names: list[str]) -> list[Definition]:
-        return reachable(self.definitions, names)
+    @property
+    def public_names(self) -> list[str]:
+        own = [node for node in self.tree.body if not isinstance(node, ast.Import | ast.ImportFrom)]
+        return sorted({name for node in own for name in made_by(node) if not name.startswith("mistake_")})
 
-    def stand_in(self, form: str, target: str) -> ast.Module:
-        """Code that puts the function `form` in the place of `target`, run after the solution itself.
+    def without_aids(self, aids: list[str], graded: list[str]) -> ast.Module:
+        """Without the functions `aids`, the mistakes, and whatever only those need."""
+        body = self.tree.body
+        aids = [*aids, *(name for name in self.definitions if name.startswith("mistake_"))]
+        theirs = set(needed_for(aids, body))
+        own = [node for node in body if node not in theirs]
+        used = [node.id for statement in own for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        kept = {*own, *needed_for([*graded, *used], body)}
+        return ast.Module([node for node in body if node in kept], [])
+
+    def with_form(self, form: str, target: str | None) -> ast.Module:
+        """The solution with the function `form` in the place of `target`; with no target, as the whole program.
 
         Inside it, `target` still means the reference, so a mistake can be written as a change to its value.
         """
+        if target is None:
+            return ast.Module([*needed_for([form], self.tree.body), *parse(f"{form}()").body], [])
         wrong = copy.deepcopy(self.definitions[form])
         for node in ast.walk(wrong):
             if isinstance(node, ast.Name) and node.id == target:
                 node.id = "_reference"
-        return ast.Module([*parse(f"_reference = {target}").body, wrong, *parse(f"{target} = {form}").body], [])
+        swap = [*parse(f"_reference = {target}").body, wrong, *parse(f"{target} = {form}").body]
+        return ast.Module([*self.tree.body, *swap], [])
 
     def function(self, name: str, setup: str) -> Callable[..., Any]:
         """A function that runs in the judge, such as a checker. It sees the names of `setup`.
@@ -55,7 +72,7 @@ class Solution:
         names = vars(self._module)
         if name not in names:
             before = parse(setup).body
-            needed = [node for node in _needed_for(name, before + self.tree.body) if node not in self._ran]
+            needed = [node for node in needed_for([name], before + self.tree.body) if node not in self._ran]
             self._ran.update(needed)
             try:
                 with contextlib.redirect_stdout(io.StringIO()):
@@ -72,57 +89,33 @@ class Solution:
         return module
 
 
-def _needed_for(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements that make or change `name`, and so on for all that those mention."""
-    mentions = [{node.id for node in ast.walk(item) if isinstance(node, ast.Name)} for item in statements]
-    makes = list(map(_made_by, statements))
-    wanted, chosen = {name, "*", "annotations"}, set[int]()
-    while more := [index for index, names in enumerate(makes) if index not in chosen and names & wanted]:
-        chosen.update(more)
-        wanted.update(*(mentions[index] for index in more))
-    return [statements[index] for index in sorted(chosen)]
-
-
-def _made_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, Definition):
-        return {statement.name}
-    nodes = list(ast.walk(statement))
-    made = {(node.asname or node.name).partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
-    made |= {node.name for node in nodes if isinstance(node, Definition)}
-    for node in nodes:
-        if isinstance(node, ast.Name | ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            made |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        elif isinstance(node, ast.Expr) and isinstance(
-            node.value, ast.Call
-        ):  # as in `DATA.sort()` or `random.shuffle(DATA)`
-            if isinstance(node.value.func, ast.Attribute):
-                made |= {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
-    return made
-
-
-def reachable(definitions: Mapping[str, Definition], names: list[str]) -> list[Definition]:
-    """The definitions of `names`, and of the helpers that they use."""
-    found: dict[str, Definition] = {}
-    wanted = names[::-1]
-    while wanted:
-        if (name := wanted.pop()) in definitions and name not in found:
-            found[name] = definitions[name]
-            if len(found) < len(definitions):
-                wanted += [node.id for node in ast.walk(found[name]) if isinstance(node, ast.Name)]
-    return list(found.values())
-
-
 def starter_for(names: list[str], solution: Solution | None) -> str:
     """Empty functions and classes, with the solution's signatures."""
     parts = []
     for name in names:
         node = solution.definitions.get(name) if solution else None
         if isinstance(node, ast.ClassDef):
-            parts.append(f"class {name}:\n    ...\n")
-            continue
-        signature = copy.deepcopy(node.args) if node else None
-        for argument in ast.walk(signature) if signature else ():
-            if isinstance(argument, ast.arg):
-                argument.annotation = None  # it may name something that the starter does not import
-        parts.append(f"def {name}({ast.unparse(signature) if signature else '*args, **kwargs'}):\n    ...\n")
+            shown = [
+                item for item in node.body if isinstance(item, ast.FunctionDef) and not re.match("_[^_]", item.name)
+            ]
+            methods = "\n".join(textwrap.indent(_empty(item), "    ") for item in shown) or "    ...\n"
+            bases = [ast.unparse(base) for base in node.bases if hasattr(builtins, ast.unparse(base))]
+            parts.append(f"class {name}{'(' + ', '.join(bases) + ')' if bases else ''}:\n{methods}")
+        elif node:
+            parts.append(_empty(node))
+        else:
+            parts.append(f"{name} = None\n" if solution else f"def {name}(*args, **kwargs):\n    ...\n")
     return "\n\n".join(parts)
+
+
+def _empty(function: ast.FunctionDef) -> str:
+    signature = copy.deepcopy(function.args)
+    for argument in ast.walk(signature):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None  # it may name something that the starter does not import
+    marks = [
+        text
+        for text in map(ast.unparse, function.decorator_list)
+        if hasattr(builtins, text) or text.endswith(".setter")
+    ]
+    return "".join(f"@{text}\n" for text in marks) + f"def {function.name}({ast.unparse(signature)}):\n    ...\n"

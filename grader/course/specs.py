@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from grader.course.fields import Amount, Ban, Call, Code, Model, Module, Name, Slug, Spec, Value, Words
+from grader.course.fields import Amount, Ban, Call, Code, FileName, Model, Module, Name, Slug, Spec, Value, Words
 from grader.sandbox.rules import DEFAULT_IMPORTS
 
 
@@ -32,14 +32,31 @@ class Mistake(Model):
     replaces: Name | None = None
 
 
-class FunctionSpec(Spec):
-    kind: Literal["function"]
-    functions: Annotated[list[Name], Field(min_length=1)]
+class CodeSpec(Spec):
+    functions: list[Name] = []
     starter: str | None = None
     setup: Code = ""
     forbid: list[Ban] = []
     imports: list[Module] = DEFAULT_IMPORTS
-    keep_arguments: bool = False
+    data: list[FileName] = []
+    scratch: bool = False
+    time_limit: Annotated[float, Field(ge=0.1, le=600)] = 1
+    memory_limit: Annotated[int, Field(ge=16, le=65536)] = 256
+    mistakes: list[Mistake] = []
+    equivalent: dict[str, Words] = {}
+
+    @model_validator(mode="after")
+    def _distinct_mistakes(self) -> Self:
+        ids = [mistake.id for mistake in self.mistakes]
+        for mistake in self.mistakes:
+            if ids.count(mistake.id) > 1:
+                raise ValueError(f"`mistakes`: two have the id `{mistake.id}`; rename one")
+            if mistake.replaces and self.functions and mistake.replaces not in self.functions:
+                raise ValueError(f"`mistakes`: `replaces` names `{mistake.replaces}`; name one of `functions`")
+        return self
+
+
+class CaseSpec(CodeSpec):
     strict_types: bool = False
     tolerance: Annotated[float, Field(ge=0, lt=1)] = 1e-9
     absolute_tolerance: Amount = 1e-12
@@ -48,19 +65,50 @@ class FunctionSpec(Spec):
     generated: Annotated[int, Field(ge=0, le=5000)] = 10
     practice: Annotated[int, Field(ge=0, le=1000)] = 40
     seed: int = 0
-    time_limit: Annotated[float, Field(ge=0.1, le=600)] = 1
-    memory_limit: Annotated[int, Field(ge=16, le=65536)] = 256
-    cases: Annotated[list[Case], Field(min_length=1, max_length=5000)]
-    mistakes: list[Mistake] = []
+    several_answers: bool = False  # in a student copy, whose checker stays with the instructor
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if not any(case.weight for case in self.cases):
-            raise ValueError("`cases`: every weight is 0; give at least one case a weight")
-        ids = [mistake.id for mistake in self.mistakes]
-        for mistake in self.mistakes:
-            if ids.count(mistake.id) > 1:
-                raise ValueError(f"`mistakes`: two have the id `{mistake.id}`; rename one")
-            if mistake.replaces and mistake.replaces not in self.functions:
-                raise ValueError(f"`mistakes`: `replaces` names `{mistake.replaces}`; name one of `functions`")
-        return self
+    def case_for(self, generated: str) -> Case:
+        """From what the generator returns."""
+        return Case(call=generated)
+
+
+class FunctionSpec(CaseSpec):
+    kind: Literal["function"]
+    functions: Annotated[list[Name], Field(min_length=1)]
+    keep_arguments: bool = False
+    cases: Annotated[list[Case], Field(max_length=5000)]
+
+
+class ProgramCase(Model):
+    stdin: str = ""
+    expect: str | None = None
+    hidden: bool = True
+    label: str = ""
+    weight: Amount = 1
+
+    def as_call(self) -> Case:
+        expect = None if self.expect is None else repr(self.expect)
+        return Case(
+            call=f"with_input({self.stdin!r})", expect=expect, hidden=self.hidden, label=self.label, weight=self.weight
+        )
+
+
+class ProgramSpec(CaseSpec):
+    kind: Literal["program"]
+    functions: Annotated[list[Name], Field(max_length=0)] = []
+    tolerance: Annotated[float, Field(ge=0, lt=1)] = 1e-6
+    check_prompts: bool = False
+    cases: Annotated[list[ProgramCase], Field(max_length=5000)]
+
+    def case_for(self, generated: str) -> Case:
+        return ProgramCase(stdin=generated).as_call()
+
+
+class PytestSpec(CodeSpec):
+    kind: Literal["pytest"]
+    tests: FileName
+    module: Name
+    support: list[FileName] = []
+    visible: list[Words] = []
+    exclude: list[Words] = []
+    weights: dict[Words, Amount] = {}

@@ -53,7 +53,7 @@ def of_question(spec: Spec) -> Callable[[str], bool]:
     if isinstance(spec, AnswerSpec):
         from grader.maths import Formula
 
-        phrases = [_words(text) for part in spec.parts for text in part.text]
+        phrases = [_words(text) for part in spec.parts if not part.answer for text in part.text]
         for part in spec.parts:
             if part.answer and not part.variables:
                 numbers.append(abs(float(Formula(part.answer).value())))

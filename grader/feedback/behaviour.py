@@ -7,7 +7,7 @@ from grader.feedback.conditions import condition
 from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
 from grader.feedback.showing import show
-from grader.feedback.slips import function_called, own_nodes, returns_of, slips
+from grader.feedback.slips import function_called, own_nodes, returns_of, slips, without_a_run
 
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle", "clear")
 
@@ -18,6 +18,8 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     if not wrong:
         return []
     first, passing = wrong[0], [trial for trial in trials if trial.passed]
+    if first.probe.wording:
+        return [*without_a_run(evidence)[:1], Finding("wrong-value", "This test fails.", None, first)]
     if first.probe.raises:
         message = f"It returns a value here, where the task asks it to raise {first.probe.raises}."
         for node in (node for code in evidence.code_of(evidence.exercise.spec.functions) for node in ast.walk(code)):
@@ -30,7 +32,7 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
         return [Finding("no-exception", message, None, first)]
     if first.reply.changed:
         return [Finding("changes-arguments", "The function changes its arguments. Work on a copy.", None, first)]
-    wrong = [trial for trial in wrong if not (trial.probe.raises or trial.reply.changed)]
+    wrong = [trial for trial in wrong if not (trial.probe.raises or trial.reply.changed or trial.probe.wording)]
     nothing, valued = ([trial for trial in returned if (trial.got is None) is flag] for flag in (True, False))
     nothing, wrong = [trial for trial in nothing if trial in wrong], [trial for trial in valued if trial in wrong]
     found = [_gave_none(nothing, valued, evidence)] if nothing else []

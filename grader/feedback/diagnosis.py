@@ -1,5 +1,7 @@
 """Chooses what to tell the student, most useful first."""
 
+import logging
+
 from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
 from grader.feedback.leftovers import leftovers
@@ -36,7 +38,9 @@ def causes(evidence: Evidence, cases: list[CaseResult]) -> list[Finding]:
             from grader.feedback.slips import without_a_run
 
             found = [*without_a_run(evidence), _hidden_only(failed)]
-    except RecursionError:  # code too deeply nested to analyse still gets its grade
+    except (RecursionError, ArithmeticError, LookupError, SyntaxError, TypeError, ValueError):
+        # Code or values too odd to analyse still get their grade.
+        logging.getLogger("grader").exception("no cause could be looked for")
         found = [Finding("wrong-value", "The result is not the one wanted.", None, next(iter(evidence.failures), None))]
     return found[:_MOST]
 
@@ -73,7 +77,11 @@ def _of_one_function(trials: list[Trial], evidence: Evidence) -> list[Finding]:
         return [stop]
     found = [*raised(trials, evidence), *wrong_results(trials, evidence)]
     found.sort(key=lambda item: trials.index(item.trial) if item.trial else 0)
-    return [item for item in found if item.id != "wrong-value"] or found
+    return [
+        item
+        for item in found
+        if item.id != "wrong-value" or not any(other.trial for other in found if other is not item)
+    ] or found
 
 
 def _hidden_only(failed: list[CaseResult]) -> Finding:

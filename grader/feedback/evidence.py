@@ -8,7 +8,7 @@ from importlib.util import decode_source
 from typing import Any
 
 from grader.course.exercise import CodeExercise
-from grader.course.solutions import Definition, reachable
+from grader.course.slicing import Definition, reachable
 from grader.course.specs import Mistake
 from grader.sandbox.replies import Compiled, Reply
 
@@ -25,6 +25,8 @@ class Probe:
     args: list[Any] = field(default_factory=list)
     kwargs: dict[str, Any] = field(default_factory=dict)
     any_of_several: bool = False  # `want` is one right answer among others
+    test: str = ""  # the test that `call` is a statement of
+    wording: str = ""  # says what is wanted, where that is no value; a returned value then says what went wrong
     verdicts: dict[bytes, bool] = field(default_factory=dict)  # of replies seen before
 
 
@@ -35,10 +37,11 @@ class Trial:
     probe: Probe
     reply: Reply
     passed: bool
+    meaning: Callable[[Any], Any] = lambda value: value
 
     @cached_property
     def got(self) -> Any:
-        return self.reply.result()
+        return self.meaning(self.reply.result())
 
 
 @dataclass

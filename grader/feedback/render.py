@@ -23,8 +23,8 @@ def render(result: Result, width: int = 80, style: Style = _unstyled) -> str:
     blocks = [[_headline(result, style)]]
     causes = [item for item in result.feedback if not item.note]
     for index, item in enumerate(causes[:3]):
-        if item.example and not index:
-            blocks.append(example_lines(item.example, width))
+        if not index and (example := next((other.example for other in causes if other.example), None)):
+            blocks.append(example_lines(example, width))
         blocks.append([style(line, bold=not index) for line in wrap(item.message, width)] + code_lines(item, style))
         if item.lesson and not index:
             blocks.append(passage_lines(item.lesson, width, style))
@@ -32,7 +32,9 @@ def render(result: Result, width: int = 80, style: Style = _unstyled) -> str:
     labels = list(dict.fromkeys(case.label for case in result.cases if case.hidden and case.verdict != "passed"))
     if labels and causes and causes[0].example:
         last += wrap(f"Hidden cases that failed: {listing(labels, 3)}.", width)
-    for note in [item for item in result.feedback if item.note][:2]:
+    for note in sorted((item for item in result.feedback if item.note), key=lambda item: item.id != "practice-score")[
+        :3
+    ]:
         last += wrap(f"Note: {note.message}", width)
     if result.isolation == "language":
         last += wrap("Run without kernel confinement: grade only your own code on this machine.", width)

@@ -74,9 +74,11 @@ def outcome(reply: Reply) -> str:
 
 def example(trial: Trial, evidence: Evidence) -> Example:
     probe, reply = trial.probe, trial.reply
-    want = f"it to raise {probe.raises}" if probe.raises else show(probe.want)
+    want = f"it to raise {probe.raises}" if probe.raises else probe.wording or show(probe.want)
     if reply.kind != "value":
         got = f"nothing: it {outcome(reply)}"
+    elif probe.wording:
+        got = one_line(str(trial.got), 2 * WIDTH)
     elif reply.changed:
         got, want = (f"arguments left as {_arguments(raw)}" for raw in (reply.changed, reply.arguments))
     else:
@@ -85,7 +87,8 @@ def example(trial: Trial, evidence: Evidence) -> Example:
             got, want = _at_first_difference(trial.got, probe.want, evidence)
     if probe.any_of_several and not (probe.raises or reply.changed):
         want += " (or another right answer)"
-    call = one_line(probe.call.replace("\n", "; "), 2 * WIDTH)
+    call = probe.call if probe.test in ("", probe.call) else f"{probe.test}: {probe.call}"
+    call = one_line(call.replace("\n", "; "), 2 * WIDTH)
     return Example(call, got, want, one_line(reply.printed.rstrip(), WIDTH))
 
 

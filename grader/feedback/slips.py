@@ -36,6 +36,11 @@ def function_called(probe: Probe, evidence: Evidence) -> ast.FunctionDef | None:
     """The student's function or method whose result the call gives."""
     if isinstance(node := evidence.definitions.get(probe.function), ast.FunctionDef):
         return node
+    if probe.test:
+        called = re.findall(r"(\w+)\(", probe.call)
+        own = [node for node in [*evidence.definitions.values(), *methods(evidence)] if node.name in called]
+        functions = [node for node in own if isinstance(node, ast.FunctionDef)]
+        return functions[0] if len(functions) == 1 else None
     with warnings.catch_warnings(action="ignore"):
         last = ast.parse(probe.call).body[-1]
     match last:

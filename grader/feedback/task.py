@@ -4,7 +4,7 @@ import re
 import string
 import textwrap
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import CaseExercise, CodeExercise, Exercise
 from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
 from grader.course.specs import FunctionSpec
 from grader.feedback.render import wrap
@@ -15,8 +15,8 @@ from grader.text import clean, one_line
 def task_text(exercise: Exercise, width: int) -> str:
     spec = exercise.spec
     blocks = [_reflow(block, width) for block in spec.prompt.strip().split("\n\n")]
-    if isinstance(spec, FunctionSpec):
-        blocks += _examples_and_rules(spec, width)
+    if isinstance(exercise, CodeExercise):
+        blocks += _examples_and_rules(exercise, width)
     elif isinstance(spec, OutputSpec):
         blocks.append(textwrap.indent(clean(spec.code.strip()), "    "))
     elif isinstance(spec, ChoiceSpec):
@@ -29,9 +29,10 @@ def task_text(exercise: Exercise, width: int) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _examples_and_rules(spec: FunctionSpec, width: int) -> list[str]:
+def _examples_and_rules(exercise: CodeExercise, width: int) -> list[str]:
+    spec, cases = exercise.spec, exercise.cases if isinstance(exercise, CaseExercise) else []
     blocks, examples = [], []
-    for case in [case for case in spec.cases if not case.hidden][:6]:
+    for case in [case for case in cases if not case.hidden][:6]:
         outcome = f"  raises {case.raises}" if case.raises else f"  ->  {case.expect}" if case.expect else ""
         examples += wrap(one_line(case.call.replace("\n", "; ") + outcome, 400), width, "      ", "  ")
     if examples:
@@ -41,7 +42,9 @@ def _examples_and_rules(spec: FunctionSpec, width: int) -> list[str]:
         rules.append(f"Do not use: {', '.join(spec.forbid)}.")
     if spec.imports != DEFAULT_IMPORTS and "*" not in spec.imports:
         rules.append(f"You may import: {', '.join(spec.imports) or 'nothing'}.")
-    if spec.keep_arguments:
+    if spec.data:
+        rules.append(f"Your code can read: {', '.join(spec.data)}.")
+    if isinstance(spec, FunctionSpec) and spec.keep_arguments:
         rules.append("Leave the arguments unchanged.")
     if rules:
         blocks.append("\n".join(wrap(" ".join(rules), width)))

@@ -53,6 +53,8 @@ class Gradebook(Database):
 
     def enrol(self, connection: Connection, students: Iterable[Student]) -> None:
         """Add students, or what was not known of them."""
+        students = list(students)
+        self._refuse_strangers(connection, {student.id: student.origin for student in students if student.origin})
         insert = self.insert(t.students)
         known = {
             name: sa.func.coalesce(sa.func.nullif(insert.excluded[name], sa.literal_column("''")), t.students.c[name])
@@ -60,6 +62,16 @@ class Gradebook(Database):
         }
         if rows := [student._asdict() for student in {student.id: student for student in students}.values()]:
             connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=known), rows)
+
+    def _refuse_strangers(self, connection: Connection, origins: dict[str, str]) -> None:
+        """Canvas's user 7 is not Moodle's participant 7."""
+        c = t.students.c
+        for id, held in connection.execute(sa.select(c.id, c.origin).where(c.id.in_(origins))) if origins else ():
+            if held not in ("", origins[id]) and {held, origins[id]} & {"Canvas", "Moodle", "Brightspace"}:
+                raise GradeError(
+                    f"The gradebook has a student `{id}` from {held}, who need not be `{id}` from {origins[id]}. "
+                    "Keep this work in another gradebook, with --db."
+                )
 
     def add_version(self, connection: Connection, version: Version, cases: list[str]) -> None:
         self.add_new(connection, t.versions, [version._asdict() | {"cases": msgspec.json.encode(cases).decode()}])

@@ -1,5 +1,6 @@
 """What goes into a gradebook."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 
@@ -38,3 +39,11 @@ class Grading(NamedTuple):
     submission: Stored
     version: str | None  # None for a fault
     outcome: str
+
+
+def near_duplicates(ids: set[str]) -> list[list[str]]:
+    """Ids that differ only in case or leading zeros. They are kept apart, but may be one person."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for id in sorted(ids):
+        groups[id.casefold().lstrip("0")].append(id)
+    return [group for group in groups.values() if len(group) > 1]

@@ -18,6 +18,8 @@ class Comparison(NamedTuple):
     any_sequence: bool = False  # a list matches a tuple
 
     def same(self, got: Any, want: Any) -> bool:
+        if _is_series(got) != _is_series(want) and not self.strict_types:  # then its labels are not in question
+            got, want = (side.state[1] if _is_series(side) else side for side in (got, want))
         if isinstance(want, _NUMBERS):
             return isinstance(got, _NUMBERS) and self._same_number(got, want)
         if isinstance(want, list | tuple):
@@ -88,6 +90,10 @@ class Comparison(NamedTuple):
                 return False
             del spare[near[0]]
         return True
+
+
+def _is_series(value: Any) -> bool:
+    return type(value) is Record and value.type_name == "Series" and type(value.state) is list and len(value.state) == 2
 
 
 def _rows(items: list[Any] | tuple[Any, ...]) -> Any:

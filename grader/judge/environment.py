@@ -10,7 +10,7 @@ from grader.errors import GraderFault
 from grader.sandbox import trusted
 from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
 
-_WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy"}
+_WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy", "pd": "pandas"}
 _INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
 
 
@@ -34,13 +34,18 @@ def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environm
     if exercise.solution:
         imported = trusted.imported_by(exercise.solution.tree)
         modules += [name for name in imported if name.partition(".")[0] in extra]
+    has_folder = bool(spec.data or spec.scratch)
+    imports = None if "*" in spec.imports else [*spec.imports, *["os", "pathlib"] * has_folder]
     return Environment(
-        Rules(spec.functions, spec.forbid, None if "*" in spec.imports else spec.imports, setup_names),
+        # A test may patch `open`, so there it is left to the kernel.
+        Rules(spec.functions, spec.forbid, imports, setup_names, has_folder or spec.kind == "pytest"),
         trusted.compile_setup(setup),
         given,
         tuple(dict.fromkeys(modules)),
         spec.time_limit,
         spec.memory_limit,
+        spec.kind,
+        (exercise.data, spec.scratch) if has_folder else None,
     )
 
 

@@ -5,7 +5,7 @@ import threading
 from functools import cached_property
 from typing import Self
 
-from grader.course.exercise import CodeExercise, Exercise
+from grader.course.exercise import CaseExercise, Exercise, SuiteExercise
 from grader.course.loading import Course
 from grader.course.locating import private_folders
 from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
@@ -93,17 +93,34 @@ class Grader:
         cases, feedback = key.mark(source)
         passed = [case.verdict == "passed" for case in cases]
         status: Status = "passed" if all(passed) else "failed"
-        score = key.scale.score(passed)
+        score: float | None = key.scale.score(passed)
+        if exercise.spec.student_copy:
+            message = "This score is for practice only. Your real mark also depends on hidden cases."
+            feedback = [*feedback, Feedback("practice-score", message, note=True)]
+            example = feedback[0].example
+            if getattr(exercise.spec, "several_answers", False) and example and not example.got.startswith("nothing: "):
+                message = "Several answers can be right here, and this copy knows only one. Compare yours with it."
+                feedback, status, score = (
+                    [Feedback("not-checked", message, example=example), feedback[-1]],
+                    "error",
+                    None,
+                )
         return Result(file, exercise.id, status, score, key.scale.full, self.sandbox.isolation, feedback, cases)
 
 
 def _make_key(exercise: Exercise, sandbox: Sandbox) -> Key:
     """Each kind's code is imported only when it is needed."""
     spec = exercise.spec
-    if isinstance(exercise, CodeExercise):
-        from grader.judge.functions import FunctionKey
+    if spec.student_copy and not (getattr(spec, "visible", None) or getattr(spec, "cases", None)):
+        raise GradeError(f"This practice copy holds no answers for `{exercise.id}`. Hand it in to get a score.")
+    if isinstance(exercise, CaseExercise):
+        from grader.judge.cases import CaseKey
 
-        return FunctionKey(exercise, sandbox)
+        return CaseKey(exercise, sandbox)
+    if isinstance(exercise, SuiteExercise):
+        from grader.judge.suites.key import SuiteKey
+
+        return SuiteKey(exercise, sandbox)
     if isinstance(spec, AnswerSpec):
         from grader.judge.answers import AnswerKey
 

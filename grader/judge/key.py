@@ -19,7 +19,8 @@ class Key(ABC):
 
     scale: Scale
     case_names: list[str]  # for instructors: they may show hidden inputs
-    warnings: Sequence[str] = ()  # what the author should look into
+    warnings: Sequence[str] = ()  # what may be giving wrong grades
+    advice: Sequence[str] = ()  # what makes the feedback poorer
 
     @abstractmethod
     def mark(self, source: str | bytes) -> Marking: ...

@@ -53,7 +53,19 @@ def mutants(tree: ast.Module, within: Sequence[ast.AST], repairing: bool = False
                     return
                 finally:
                     holder[key] = node
-                yield Mutant(node.lineno, _headline(node), _headline(other), source)
+                if not _is_plainly_equivalent(node, other, holder):
+                    yield Mutant(node.lineno, _headline(node), _headline(other), source)
+
+
+def _is_plainly_equivalent(node: ast.AST, other: ast.AST, holder: Any) -> bool:
+    """`(a - b) ** 2` is `(b - a) ** 2`."""
+    swapped = (
+        isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and getattr(other, "left", None) is node.right
+    )
+    squared = (
+        isinstance(holder, dict) and isinstance(holder.get("op"), ast.Pow) and getattr(holder["right"], "value", 0) == 2
+    )
+    return swapped and squared
 
 
 def _headline(node: ast.AST) -> str:
@@ -101,6 +113,8 @@ def _slips(node: ast.AST, root: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, func=ast.Name(_TWINS[name], ast.Load())) if name in _TWINS else first
         case ast.IfExp(body=body, orelse=orelse):
             yield from (body, orelse)
+        case ast.If(ast.Compare(ast.Name("__name__"))):
+            pass
         case ast.If(orelse=[]) | ast.Expr(ast.Call()) | ast.AugAssign() | ast.Break() | ast.Continue():
             yield ast.Pass()
 

@@ -1,15 +1,15 @@
-"""What each call of a function exercise should give, and whether a reply gives it."""
+"""What each call should give, and whether a reply gives it."""
 
 import ast
 import copy
 from collections.abc import Callable
 from typing import Any
 
-from grader.course.exercise import CodeExercise
+from grader.course.exercise import CaseExercise
 from grader.course.fields import literal, parse
 from grader.course.generating import LABEL
 from grader.course.solutions import starter_for
-from grader.course.specs import Case, Mistake
+from grader.course.specs import Case, FunctionSpec, Mistake
 from grader.errors import CourseError, GraderFault, nearest
 from grader.feedback.evidence import Probe, Trial
 from grader.feedback.showing import outcome, show
@@ -26,11 +26,11 @@ _REMEMBERED = 64, 1024  # how many replies to one case keep their verdict, and t
 
 
 class Oracle:
-    def __init__(self, exercise: CodeExercise, sandbox: Sandbox, cases: list[Case]) -> None:
+    def __init__(self, exercise: CaseExercise, sandbox: Sandbox, comparison: Comparison, cases: list[Case]) -> None:
         self.exercise, self._sandbox = exercise, sandbox
         spec, solution = exercise.spec, exercise.solution
-        self.comparison = Comparison(spec.tolerance, spec.absolute_tolerance, spec.strict_types, bool(spec.checker))
-        self.watch = "changes" if spec.keep_arguments else ""
+        self.comparison = comparison
+        self.watch = "changes" if isinstance(spec, FunctionSpec) and spec.keep_arguments else ""
         self._checker: Callable[..., Any] | None = None
         if solution and spec.checker:
             self._checker = solution.function(spec.checker, spec.setup)
@@ -47,26 +47,31 @@ class Oracle:
         raw = bytes(reply.value)
         verdict = probe.verdicts.get(raw)
         if verdict is None:
-            got = decode(raw)
-            verdict = self._check(probe, got) if self._checker else self.comparison.same(got, probe.want)
+            verdict = self.is_right(probe, decode(raw))
             if len(probe.verdicts) < _REMEMBERED[0] and len(raw) <= _REMEMBERED[1]:
                 probe.verdicts[raw] = verdict
         return verdict
 
+    def is_right(self, probe: Probe, value: Any) -> bool:
+        return self._check(probe, value) if self._checker else self.comparison.same(value, probe.want)
+
+    def meaning(self, value: Any) -> Any:
+        """The answer in a reply's value."""
+        return value
+
     def trials(self, probes: list[Probe], replies: list[Reply]) -> list[Trial]:
-        return [Trial(probe, reply, self.passes(probe, reply)) for probe, reply in zip(probes, replies, strict=True)]
+        return [
+            Trial(probe, reply, self.passes(probe, reply), self.meaning)
+            for probe, reply in zip(probes, replies, strict=True)
+        ]
 
     def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
-        """How each form of each known mistake does. They run when a submission first needs them."""
         if tuple(probes) not in self._mistakes:
-            found, solution = [], self.exercise.solution
-            for mistake in self.exercise.spec.mistakes:
-                assert solution
-                for form in solution.forms(mistake):
-                    stand_in = solution.stand_in(form, mistake.replaces or self.exercise.spec.functions[0])
-                    replies = self._run([probe.code for probe in probes], self.watch, stand_in)
-                    found.append((mistake, self.trials(probes, replies)))
-            self._mistakes[tuple(probes)] = found
+            calls = [probe.code for probe in probes]
+            self._mistakes[tuple(probes)] = [
+                (mistake, self.trials(probes, self._run(program, calls, self.watch)))
+                for mistake, _, program in self.exercise.mistaken_programs()
+            ]
         return self._mistakes[tuple(probes)]
 
     def _check(self, probe: Probe, got: Any) -> bool:
@@ -86,9 +91,8 @@ class Oracle:
             raise GraderFault(f"The checker of `{self.exercise.id}` must return True or False.")
         return bool(verdict)
 
-    def _run(self, calls: list[bytes], watch: str, *after: ast.Module) -> list[Reply]:
-        """Run the reference solution, and then any code that comes `after` it."""
-        program = trusted.compile_program(self._reference, *after)
+    def _run(self, tree: ast.Module, calls: list[bytes], watch: str) -> list[Reply]:
+        program = trusted.compile_program(tree)
         path = self.exercise.solution_path
         try:
             with self._sandbox.run(program, self.environment, watch, trusted=True) as run:
@@ -103,7 +107,7 @@ class Oracle:
 
     def work_out(self, cases: list[Case]) -> list[Probe]:
         probes = [Probe(case.call, trusted.compile_call(ast.parse(case.call))) for case in cases]
-        replies = self._run([probe.code for probe in probes], "arguments")
+        replies = self._run(self._reference, [probe.code for probe in probes], "arguments")
         for number, (case, probe, reply) in enumerate(zip(cases, probes, replies, strict=True), 1):
             if reply.arguments and isinstance(arguments := decode(reply.arguments), list):
                 probe.function, probe.args, probe.kwargs = arguments
@@ -112,9 +116,9 @@ class Oracle:
                 if case.label == LABEL:
                     raise self.exercise.fault("generator", f"on {one_line(case.call)}, {problem}")
                 raise self.exercise.fault(f"cases[{number}].call", problem)
-            probe.want = reply.result() if case.expect is None else literal(case.expect)
+            probe.want = self.meaning(reply.result()) if case.expect is None else literal(case.expect)
             if self.exercise.solution and (case.expect or case.raises) and not self.passes(probe, reply):
-                did = f"gives {show(reply.result())}" if reply.kind == "value" else outcome(reply)
+                did = f"gives {show(self.meaning(reply.result()))}" if reply.kind == "value" else outcome(reply)
                 problem = f"the solution fails this case: it {did}. One of the two is wrong"
                 self.disagreements.append(str(self.exercise.fault(f"cases[{number}]", problem)))
         return probes

@@ -125,11 +125,3 @@ def _uses_decimal_comma(sheet: Sheet, columns: list[int]) -> bool:
         if marks := {found[1] for text in cells if (found := re.fullmatch(r"[\d.,]*\d([.,])(\d\d?|\d{4,})", text))}:
             return marks == {","}
     return False
-
-
-def near_duplicates(ids: set[str]) -> list[list[str]]:
-    """Ids that differ only in case or leading zeros. They are kept apart, but may be one person."""
-    groups: dict[str, list[str]] = defaultdict(list)
-    for id in sorted(ids):
-        groups[id.casefold().lstrip("0")].append(id)
-    return [group for group in groups.values() if len(group) > 1]

@@ -32,10 +32,13 @@ def kernel_confinement() -> bool:
     return supported and os.environ.get("GRADE_ISOLATION") != "language"
 
 
+def environment() -> dict[str, str]:
+    return _ENVIRONMENT | {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+
+
 def start(role: str, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
     # Without `site`, no .pth file can put a checkout on the path or run code.
     python = getattr(sys, "_base_executable", sys.executable) if os.name == "nt" else sys.executable
-    inherited = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
     try:
         return subprocess.Popen(
             [python, "-S", "-P", "-c", _START, os.path.dirname(PACKAGE), role],
@@ -43,7 +46,7 @@ def start(role: str, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
             stdout=stdout,
             stderr=subprocess.DEVNULL,
             cwd=os.path.abspath(os.sep),
-            env=_ENVIRONMENT | inherited,
+            env=environment(),
             start_new_session=True,
         )
     except OSError as error:

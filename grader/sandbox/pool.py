@@ -2,7 +2,7 @@
 
 import contextlib
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -37,6 +37,7 @@ class Sandbox:
         self._compiler: Compiler | None = None
         self._templates: dict[frozenset[str], Template] = {}
         self._importing_forks = 0
+        self.closing_too: list[Callable[[], None]] = []  # for other processes that start again when needed
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -55,6 +56,8 @@ class Sandbox:
         self._compiler, self._templates = None, {}
         for process in filter(None, processes):
             process.close()
+        for close in self.closing_too:
+            close()
 
     def compile(self, source: str | bytes, rules: Rules, helpers: Sequence[tuple[str, int]] = ()) -> "Compiled":
         """`helpers` are the student's own modules, each with the line of `source` at which it starts."""
@@ -66,7 +69,9 @@ class Sandbox:
             return Compiled(Problem("too-large", f"{MAX_SOURCE >> 10} KB"))
         compiler = self._compiler = self._compiler or Compiler(self.settings)
         imports = None if rules.imports is None else [*rules.imports, *ALWAYS_ALLOWED, *dict(helpers)]
-        if line := compiler.ask(source, rules.forbid, imports, rules.names, rules.setup_names, list(helpers)):
+        if line := compiler.ask(
+            source, rules.forbid, imports, rules.names, rules.setup_names, list(helpers), rules.may_open
+        ):
             compiled = msgspec.json.decode(line, type=Compiled)
             compiled.statements = compiler.replies.read(compiled.size)
             if len(compiled.statements) == compiled.size:
@@ -92,6 +97,9 @@ class Sandbox:
             "names": rules.names,
             "forbid": [] if trusted else rules.forbid,
             "strict": not trusted and rules.imports is not None,
+            "may_open": rules.may_open,
+            "kind": environment.kind,
+            "folder": environment.folder,
             "trusted": trusted,
             "watch": watch,
             "modules": modules,

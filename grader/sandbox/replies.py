@@ -79,6 +79,10 @@ class Compiled(Struct, array_like=True):
     size: int = 0
     statements: bytes = b""  # marshalled; only a fork opens it
 
+    @property
+    def can_run(self) -> bool:
+        return not (self.problem or self.violations)
+
 
 CRASHED, SKIPPED = Reply("crashed"), Reply("skipped")
 _decode_reply = msgspec.json.Decoder(Reply).decode

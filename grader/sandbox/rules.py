@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 HARMLESS = (
     "abc array base64 binascii bisect calendar cmath collections colorsys contextlib copy csv dataclasses "
-    "datetime decimal difflib enum fractions functools graphlib hashlib heapq html io itertools json keyword "
+    "datetime decimal difflib enum errno fractions functools graphlib hashlib heapq html io itertools json keyword "
     "logging math numbers operator pprint queue random re reprlib secrets statistics string struct textwrap "
-    "time types unicodedata uuid warnings weakref zlib"
+    "threading time types unicodedata uuid warnings weakref zlib"
 ).split()
 ALWAYS_ALLOWED = ["__future__", "typing"]
 DEFAULT_IMPORTS = [*HARMLESS, "numpy"]
@@ -17,6 +17,7 @@ class Rules(NamedTuple):
     forbid: list[str]
     imports: list[str] | None  # None leaves imports and introspection to the kernel
     setup_names: list[str]
+    may_open: bool = False
 
 
 class Environment(NamedTuple):
@@ -28,3 +29,5 @@ class Environment(NamedTuple):
     modules: tuple[str, ...] = ()  # needed by every run, so worth keeping warm
     time_limit: float = 1.0
     memory_limit: int = 256  # megabytes
+    kind: str = "function"  # or "program", run whole for each call; or "pytest", worked through a link
+    folder: tuple[dict[str, bytes], bool] | None = None  # data files, and whether it may add its own

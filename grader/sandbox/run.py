@@ -41,7 +41,8 @@ class Run:
         self._partial = b""
         self._bytes = self._restarts = 0
         self._first_load = True
-        self._given_up = False
+        self._given_up = self._was_slow = False
+        self._case_start, self._requests = 0.0, 0
 
     def __enter__(self) -> "Run":
         return self
@@ -66,10 +67,43 @@ class Run:
                     self._stop()
         return replies
 
+    @property
+    def spent(self) -> bool:
+        return self._given_up or self._budget.spent or self._bytes > _MAX_BYTES
+
+    def begin_case(self) -> None:
+        """The requests that follow share one case's time."""
+        self._case_start, self._requests = self._child.seconds() if self._child else 0.0, 0
+
+    def give_up_case(self) -> None:
+        self._budget.charge("case", self._budget.allowance("case"), overran=True)
+        self._stop()
+
+    def ask(self, request: bytes) -> Reply | None:
+        """One request of a link. None if the process had to be replaced, and the case must start again."""
+        if not self._child:
+            if not self._load([]):
+                return SKIPPED
+            self.begin_case()
+        assert self._child
+        self._child.send([request])
+        reply = self._next("case")
+        if self._needs_restart(reply):
+            return None
+        self._requests += 1
+        # Quick requests never meet the clock in `_next`, but an endless iterator is made of them.
+        if self._child and reply.kind == "value" and (self._requests % 32 == 0 or self._was_slow):
+            if self._child.seconds() - self._case_start > self._budget.allowance("case"):
+                self.give_up_case()
+                return Reply("timeout")
+        if reply.kind != "value":  # it may be in the middle of a callback, which will never be answered
+            self._stop()
+        return reply if reply.kind in _ENDS_A_CALL else CRASHED
+
     def _load(self, calls: list[bytes]) -> bool:
         """Start a process, leaving out top-level statements that kill it. False if that is hopeless."""
         loaded = False
-        while not (loaded or self._given_up or self._budget.spent or self._bytes > _MAX_BYTES):
+        while not (loaded or self.spent):
             self._start(calls)
             loaded = self._follow_load()
         self._first_load = False
@@ -151,6 +185,7 @@ class Run:
         reply = ended or read_reply(self._lines.popleft())
         if interrupts and reply.kind != "timeout":
             reply = Reply("timeout")
+        self._was_slow = start is not None
         if start is not None:
             self._budget.charge(unit, used, overran=reply.kind in _FATAL)
         return reply

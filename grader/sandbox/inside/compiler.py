@@ -82,9 +82,10 @@ def _compile(
     graded: list[str],
     given: list[str],
     starts: list[tuple[str, int]],
+    may_open: bool,
 ) -> tuple[bytes, list[Any]]:
     """Compile each top-level statement apart, so that a leftover that fails takes nothing with it."""
-    policy, statements, flags = Policy(forbid, imports), [], 0
+    policy, statements, flags = Policy(forbid, imports, may_open), [], 0
     for original in ast.parse(text, SUBMISSION).body:
         policy.sites = []
         visited = policy.visit(original)

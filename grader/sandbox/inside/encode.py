@@ -104,6 +104,10 @@ def _encode_rare(value: Any, kind: type, depth: int) -> str:
         return f'{{"fraction":{_items([value.numerator, value.denominator], depth)}}}'
     if _is(kind, "decimal", "Decimal"):
         return f'{{"decimal":{quote(str(value))}}}'
+    if _is(kind, "pandas", "Index") or _is(kind, "pandas.api.extensions", "ExtensionArray"):
+        return f'{{"array":{_items(value.tolist(), depth)}}}'
+    if kind.__name__ in ("NAType", "NaTType"):
+        return _encode(float("nan"), depth)
     record = _record(value, kind)
     return f'{{"record":{_items(record, depth)}}}' if record else _opaque(value, glimpse(value))
 
@@ -113,6 +117,11 @@ def _record(value: Any, kind: type) -> list[object] | None:
     if kind is range:
         step = value.step if value[1:] else 1  # ranges with the same items get the same state
         return ["range", (value.start, value[-1] + (1 if step > 0 else -1), step) if value else (0, 0, 1)]
+    if _is(kind, "pandas", "Series"):
+        return ["Series", [value.index, value.array]]
+    if _is(kind, "pandas", "DataFrame"):
+        columns = [column.array for _, column in value.items()]
+        return ["DataFrame", {"columns": value.columns, "index": value.index, "values by column": columns}]
     if _is(kind, "collections", "deque"):
         return ["deque", list(value)]
     for name in ("datetime", "date", "time", "timedelta"):

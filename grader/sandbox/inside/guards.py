@@ -109,10 +109,12 @@ _STRICT = {name: Stub("internals", name) for name in ("exec", "compile", "open")
 _STRICT_ATTRIBUTES = dict.fromkeys(INTERNAL_ATTRIBUTES, "internals")
 
 
-def student_builtins(forbid: list[str], strict: bool) -> dict[str, Any]:
+def student_builtins(forbid: list[str], strict: bool, may_open: bool) -> dict[str, Any]:
     if strict:
         _GUARDED.update(_STRICT)
         _refused_attributes.update(_STRICT_ATTRIBUTES)
+    if may_open:
+        _GUARDED["open"] = builtins.open
     if strict or forbid:
         _GUARDED.update(getattr=_getattr, eval=_eval)
     for name in forbid:

@@ -22,13 +22,13 @@ class Site(NamedTuple):
 class Policy(RestrictingNodeTransformer):
     """Visits one top-level statement at a time, and gathers its `sites`."""
 
-    def __init__(self, forbid: list[str], imports: list[str] | None) -> None:
+    def __init__(self, forbid: list[str], imports: list[str] | None, may_open: bool) -> None:
         super().__init__()
         self.imports = imports
         self.names = {name: "forbidden" for name in forbid if not name.startswith(".")}
         self.attributes = {name[1:]: "forbidden" for name in forbid if name.startswith(".")}
         if imports is not None:
-            self.names.update(dict.fromkeys(INTERNAL_NAMES, "internals"))
+            self.names.update(dict.fromkeys(INTERNAL_NAMES - {"open"} if may_open else INTERNAL_NAMES, "internals"))
             self.attributes.update(dict.fromkeys(INTERNAL_ATTRIBUTES, "internals"))
         self.sites: list[Site] = []
         self.modules: list[str] = []

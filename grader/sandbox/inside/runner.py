@@ -14,7 +14,10 @@ from importlib.machinery import ModuleSpec
 
 from grader.sandbox.inside import guards
 from grader.sandbox.inside.encode import encode, quote
+from grader.sandbox.inside.folder import Folder
 from grader.sandbox.inside.inspection import LoopWatch, describe, last_student_step
+from grader.sandbox.inside.programs import run_program
+from grader.sandbox.inside.remote import SubmissionEnd
 from grader.sandbox.inside.wire import write_all
 
 TYPE_CHECKING = False
@@ -56,6 +59,9 @@ class _Runner:
         self.data: dict[str, Any] = {}  # an untouched copy of the setup's changeable values
         self.notes = ""  # extra fields for the reply to the running call
         self.seeders: list[Callable[[int], object]] = []
+        self.folder: Folder | None = None
+        self.link: SubmissionEnd | None = None
+        self.next_order: Callable[[], list[bytes]] = list
 
     def send(self, line: str) -> None:
         write_all(self.fd, line.encode() + b"\n")
@@ -88,26 +94,35 @@ class _Runner:
             error_field = fields.partition('"kind":"raised"')[2]
             fields = f'"kind":"refused","rule":[{quote(rule)},{quote(what[:80])}]{error_field}'
             guards.broken.clear()
+        return fields + self.take_printed()
+
+    def take_printed(self) -> str:
         if not self.stdout.closed:
             self.stdout.flush()
-        if self.printed.kept:
-            fields += f',"printed":{quote(self.printed.kept.decode("utf-8", "replace"))}'
-            self.printed.kept = b""
-        return fields
+        kept, self.printed.kept = self.printed.kept, b""
+        return f',"printed":{quote(kept.decode("utf-8", "replace"))}' if kept else ""
 
     def load(self, job: dict[str, Any], seal: Callable[[], None]) -> None:
         module = sys.modules["submission"] = type(sys)("submission")
         self.student, self.scope = vars(module), {"__name__": "submission"}
         self.seeders = [sys.modules[name].seed for name in job["seeded"] if name in sys.modules]
+        if job["folder"]:
+            self.folder = Folder(*job["folder"])
+            self.folder.install()
         self.reset()
         if job["setup"]:
             self.run_setup(marshal.loads(job["setup"]))
         seal()  # only now, so that the setup can read a library's data on any kernel
-        self.student["__builtins__"] = guards.student_builtins(job["forbid"], job["strict"])
+        self.student["__builtins__"] = guards.student_builtins(job["forbid"], job["strict"], job["may_open"])
         graded: dict[str, Any] = {}
         statements, helpers = marshal.loads(job["statements"])
         if helpers:
             sys.meta_path.insert(0, _Helpers(helpers, self.student["__builtins__"]))
+        if job["kind"] == "program":
+            self.load_program([code for _, _, code in statements], list(helpers))
+            statements = []
+        elif job["kind"] == "pytest":
+            self.link = SubmissionEnd(self.call_back, self.note_error)
         for index, (line, quiet, code) in enumerate(statements):
             if index in job["skip"]:
                 continue
@@ -127,6 +142,28 @@ class _Runner:
             self.scope.setdefault(name, sys.modules[module_name])
         missing = [name for name in job["names"] if name not in graded]
         self.send(f'{{"kind":"ready","names":{encode(missing)}}}')
+
+    def load_program(self, statements: list[CodeType], helpers: list[str]) -> None:
+        def with_input(text: str) -> list[Any]:
+            self.notes = f',"arguments":{encode(["", [text], {}])}'  # for a checker
+            for name in helpers:
+                sys.modules.pop(name, None)
+            return run_program(statements, self.student, text)
+
+        self.scope["with_input"] = with_input
+
+    def note_error(self, error: BaseException) -> None:
+        self.notes = f',"error":{describe(error)}'
+
+    def run_request(self, message: list[Any]) -> str:
+        assert self.link
+        return f'"kind":"value","value":{encode(self.link.answer(message))}'
+
+    def call_back(self, message: list[Any]) -> Any:
+        """Send the test a request in the middle of one of its own."""
+        self.send(f'{{"kind":"value","value":{encode(message)}{self.take_printed()}{self.notes}}}')
+        self.notes = ""
+        return marshal.loads(self.next_order()[0])
 
     def run_setup(self, code: CodeType) -> None:
         try:
@@ -150,6 +187,8 @@ class _Runner:
         """Give the next call fresh data and the same random numbers as every other run."""
         for seed in self.seeders:
             seed(_SEED)
+        if self.folder:
+            self.folder.reset()
         if self.data:
             for name, value in _copy(self.data).items():
                 if self.student.get(name) is self.scope.get(name):
@@ -166,9 +205,10 @@ class _Runner:
 
     def answer(self, calls: list[bytes]) -> None:
         for call in calls:
-            self.reset()
+            if not self.link:  # tests share their state, as they do under pytest
+                self.reset()
             self.notes = ""
-            fields = self.attempt(self.run_call, marshal.loads(call))
+            fields = self.attempt(self.run_request if self.link else self.run_call, marshal.loads(call))
             self.send(f"{{{fields}{self.notes}}}")
 
     def watching(self, name: str, function: Callable[..., object], what: str) -> Callable[..., object]:
@@ -244,7 +284,7 @@ def prepare() -> None:
     toy = compile("def f(a, b): return [x - y for x, y in zip(a, b)]", "<toy>", "exec")
     call = marshal.dumps((None, compile("f([1, 2.5], (3, 4))", "<toy>", "eval")))
     job = {"statements": marshal.dumps(([(1, True, toy)], {})), "names": ["f"], "given": {}}
-    job |= dict.fromkeys(("setup", "forbid", "strict", "skip", "watch", "seeded"), ())
+    job |= dict.fromkeys(("setup", "forbid", "strict", "skip", "watch", "seeded", "may_open", "kind", "folder"), ())
     for _ in range(20):
         _RUNNER.load(job, lambda: None)
         _RUNNER.answer([call])
@@ -261,7 +301,7 @@ def import_ahead(modules: list[str]) -> None:
 
 
 def serve(job: dict[str, Any], fd: int, next_order: Callable[[], list[bytes]], seal: Callable[[], None]) -> NoReturn:
-    _RUNNER.fd = fd
+    _RUNNER.fd, _RUNNER.next_order = fd, next_order
     # This first line is the last that the judge can believe.
     _RUNNER.send(f'{{"kind":"confined","index":{os.getpid()}}}')
     _RUNNER.load(job, seal)

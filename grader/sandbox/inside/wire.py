@@ -21,7 +21,16 @@ def frame(order: Any) -> bytes:
 
 def read_order(fd: int) -> Any:
     """The next order. The process ends when the judge has gone."""
-    return marshal.loads(_read(fd, int.from_bytes(_read(fd, 4), "little")))
+    return marshal.loads(_next_frame(fd) or os._exit(0))
+
+
+def receive(fd: int) -> Any:
+    """The same for a trusted process that has tidying up to do: None when the sender has gone."""
+    return marshal.loads(body) if (body := _next_frame(fd)) else None
+
+
+def _next_frame(fd: int) -> bytes:
+    return _read(fd, int.from_bytes(_read(fd, 4), "little"))
 
 
 def _read(fd: int, size: int) -> bytes:
@@ -29,7 +38,7 @@ def _read(fd: int, size: int) -> bytes:
     while size:
         part = os.read(fd, min(size, 1 << 18))
         if not part:
-            os._exit(0)
+            return b""
         parts.append(part)
         size -= len(part)
     return b"".join(parts)

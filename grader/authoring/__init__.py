@@ -1,0 +1,1 @@
+"""Writing a course, proving its tests, and handing it out."""

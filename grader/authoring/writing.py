@@ -1,0 +1,38 @@
+"""Writes new course files. It never replaces one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from grader.errors import GradeError
+
+
+def as_toml(fields: Mapping[str, Any]) -> str:
+    """With each case as a [[table]] of its own, which is how people extend a spec."""
+    tables = {
+        name: value
+        for name, value in fields.items()
+        if value and isinstance(value, list) and isinstance(value[0], dict)
+    }
+    text = tomli_w.dumps({name: value for name, value in fields.items() if name not in tables}, multiline_strings=True)
+    for name, rows in tables.items():
+        for row in rows:
+            text += f"\n[[{name}]]\n" + tomli_w.dumps(row).replace("\n[", f"\n[{name}.")
+    return text
+
+
+def write_new(root: Path, files: Mapping[str, str | bytes]) -> list[Path]:
+    """A file that is there already with the same content is fine."""
+    contents = {root / name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+    try:
+        new = [path for path, content in contents.items() if not (path.is_file() and path.read_bytes() == content)]
+        if taken := next((path for path in new if path.exists()), None):
+            raise GradeError(f"{taken} exists already, so nothing was written.")
+        for path in new:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents[path])
+    except OSError as error:
+        raise GradeError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    return new

@@ -1,0 +1,104 @@
+"""`grade new`."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from grader.cli.common import course_option
+from grader.course.locating import locate
+from grader.errors import GradeError
+
+_KINDS = ["function", "program", "pytest", "answer", "choice", "output"]
+_File = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.group("new")
+def new_command() -> None:
+    """Start a course, or add an exercise to one."""
+
+
+@new_command.command("course")
+@click.argument("target", metavar="DIR", type=click.Path(path_type=Path))
+def _course(target: Path) -> None:
+    """Start a course in DIR, with one lesson and one exercise."""
+    from grader.authoring.scaffolding import new_course
+
+    _write(target, {**new_course()}, f"cd {target} && grade verify")
+
+
+@new_command.command("exercise")
+@click.argument("id")
+@click.option("--kind", type=click.Choice(_KINDS), help="Default: function, or what the solution looks like.")
+@click.option("--solution", type=_File, help="Draft the spec from this solution.")
+@click.option("--tests", type=_File, help="A pytest or unittest file to grade with. It needs --solution.")
+@click.option("--lesson", type=_File, help="A Markdown or text file to quote hints from.")
+@click.option(
+    "--in", "home", metavar="NAME", help="The lesson folder. Default: named after --lesson, else the last one."
+)
+@course_option
+def _exercise(
+    id: str,
+    kind: str | None,
+    solution: Path | None,
+    tests: Path | None,
+    lesson: Path | None,
+    home: str | None,
+    folder: str | None,
+) -> None:
+    """Add the exercise ID: a working sample of its kind, or a draft from your own solution."""
+    from grader.authoring.scaffolding import new_exercise
+    from grader.course.files import Files
+
+    root = Path(folder) if folder else locate()
+    if not folder and not Path.cwd().is_relative_to(root):
+        raise GradeError(
+            "This folder is not in a course. Start one with `grade new course DIR`, or name one with --course."
+        )
+    if tests and not solution:
+        raise GradeError("--tests needs --solution, a file named as the module that the tests import.")
+    if solution and kind not in (None, *(["pytest"] if tests else ["function", "program"])):
+        raise GradeError("A draft from --solution is of kind function or program; with --tests, of kind pytest.")
+    specs = sorted((root / "exercises").rglob("*.toml"))
+    if lesson and not home:
+        home = re.sub(r"[^\w-]+", "-", lesson.resolve().parent.name if lesson.stem == "lesson" else lesson.stem).strip(
+            "_-"
+        )
+    home = home or next((path.parent.name for path in specs[::-1] if path.parent.name != "exercises"), "lesson-1")
+    for name in (id, home):
+        if not re.fullmatch(r"[^\W_][\w-]*", name):
+            raise GradeError(f"`{name}` cannot be a name here. Use letters, digits, `_` and `-`.")
+    if taken := next((path for path in specs if path.stem.casefold() == id.casefold()), None):
+        raise GradeError(f"{taken} exists already, so nothing was written.")
+    read = Files("", "", None).text
+    files: dict[str, str | bytes] = {}
+    if lesson:
+        files[f"exercises/{home}/lesson{'.md' if lesson.suffix.lower() in ('.md', '.markdown') else '.txt'}"] = read(
+            str(lesson)
+        )
+    if solution:
+        from grader.authoring.drafting import Draft
+        from grader.course.solutions import Solution
+        from grader.sandbox.pool import Sandbox
+
+        with closing(Sandbox(own_code=True)) as sandbox:
+            draft = Draft(Solution(solution, text := read(str(solution))), sandbox)
+            spec, text = (
+                (draft.suite(tests, solution.stem), text)
+                if tests
+                else draft.spec(id, kind, read(str(lesson)) if lesson else "")
+            )
+        files |= {f"exercises/{home}/{id}.toml": spec, f"solutions/{home}/{id}.py": text}
+        files |= {f"exercises/{home}/{tests.name}": tests.read_bytes()} if tests else {}
+    else:
+        files |= new_exercise(home, id, kind or "function")
+    _write(root, files, f"grade verify {id}")
+
+
+def _write(root: Path, files: dict[str, str | bytes], then: str) -> None:
+    from grader.authoring.writing import write_new
+
+    for path in write_new(root, files):
+        click.echo(f"Wrote {click.format_filename(path)}")
+    click.echo(f"Make it your own, then run: {then}")

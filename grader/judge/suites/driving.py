@@ -1,0 +1,150 @@
+"""The judge's side of the tester: it passes messages on, and carries on with the next test after a crash."""
+
+import ast
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.course.exercise import SuiteExercise
+from grader.errors import GraderFault
+from grader.sandbox import launch, trusted
+from grader.sandbox.inside.wire import frame, receive
+from grader.sandbox.replies import CRASHED, SKIPPED, Error, Reply
+from grader.sandbox.run import Run
+
+TestKey = tuple[str, int]  # a test's name, and its number among those of that name
+_START = "import sys; sys.path[:] = sys.argv[1:]; from grader.judge.suites.tester import main; main()"
+
+
+@dataclass
+class Outcome:
+    verdict: str = "failed"
+    stop: Reply | None = None  # how the sandbox ended it
+    failure: dict[str, Any] | None = None
+    error: Error | None = None  # the last exception that came out of the submission
+    printed: str = ""
+    used: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Session:
+    outcomes: dict[TestKey, Outcome] = field(default_factory=dict)
+    collected: dict[TestKey, bool] = field(default_factory=dict)  # whether each is marked to be skipped
+    importing: Outcome | None = None  # set if the test file could not be imported
+    early_inputs: bool = False  # importing it passed arguments to the submission
+
+
+class Driver:
+    def __init__(self, exercise: SuiteExercise) -> None:
+        spec = exercise.spec
+        local = {name.removesuffix(".py") for name in exercise.suite} | {spec.module}
+        imports = [name for name in trusted.imported_by(ast.parse(exercise.suite[spec.tests])) if name not in local]
+        self._suite = {"files": exercise.suite | exercise.data, "names": exercise.public_names, "imports": imports}
+        self._suite |= spec.model_dump(include={"tests", "module", "time_limit", "memory_limit"})
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            try:
+                process.communicate(timeout=2)  # it removes its folder when its orders end
+            except (subprocess.TimeoutExpired, OSError):
+                process.kill()
+                process.wait()
+
+    def _send(self, order: object) -> None:
+        if not self._process:
+            paths = [os.path.dirname(launch.PACKAGE), *(path for path in sys.path[1:] if path)]
+            environment = launch.environment() | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+            environment |= {name: os.environ[name] for name in ("TMPDIR", "TEMP") if name in os.environ}
+            pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            command = [sys.executable, "-P", "-c", _START, *paths[1:], paths[0]]
+            self._process = subprocess.Popen(command, env=environment, start_new_session=True, **pipes)
+            self._send(self._suite)
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # its death shows as no reply
+            self._process.stdin.write(frame(order))
+            self._process.stdin.flush()
+
+    def _receive(self) -> Any:
+        assert self._process and self._process.stdout
+        if not (message := receive(self._process.stdout.fileno())):
+            raise GraderFault("The process that runs the tests has ended.")
+        return message
+
+    def run(
+        self, run: Run | None, choose: Callable[[list[TestKey]], list[TestKey]], allowed: dict[str, list[str]] | None
+    ) -> Session:
+        """`choose` picks and orders the tests. Without a `run`, they are only collected."""
+        session = Session()
+        try:
+            while self._attempt(run, session, choose, allowed):
+                if run and run.spent:
+                    for key in choose(list(session.collected)):
+                        session.outcomes.setdefault(key, Outcome(stop=SKIPPED))
+                    break
+        except BaseException:
+            self.close()
+            raise
+        return session
+
+    def _attempt(
+        self,
+        run: Run | None,
+        session: Session,
+        choose: Callable[[list[TestKey]], list[TestKey]],
+        allowed: dict[str, list[str]] | None,
+    ) -> bool:
+        """One fork of the tester. True if another is needed."""
+        self._send({"mock": run is None, "allowed": allowed})
+        current, key, again = Outcome(), None, False
+        first = not session.collected
+        while True:
+            kind, *fields = self._receive()
+            if kind == "ask":
+                assert run
+                reply = run.ask(fields[0])
+                if reply and reply.kind == "value":
+                    current.error = reply.error or current.error
+                    current.printed += reply.printed[: max(0, 1000 - len(current.printed))]
+                    self._send((bytes(reply.value), reply.printed))
+                else:  # with no reply it has a new process, which has imported what it needs
+                    current.stop, again = reply, True
+                    self._send(None)
+            elif kind == "collected":
+                session.collected = session.collected or {(name, n): skipped for name, n, skipped in fields[0]}
+                session.early_inputs |= fields[1]
+                if run:
+                    self._send([key for key in choose([row[:2] for row in fields[0]]) if key not in session.outcomes])
+            elif kind == "start":
+                assert run
+                current, key = Outcome(), fields[0]
+                run.begin_case()
+            elif kind == "end" and key:
+                current.verdict, current.failure, current.used = fields
+                session.outcomes[key], current = current, Outcome()
+            elif kind == "broken":
+                current.failure = fields[0]
+            elif kind == "ended":
+                break
+        status, is_gone = fields
+        if is_gone:
+            self.close()
+        if status:
+            if -status not in (signal.SIGPROF, signal.SIGSEGV):
+                raise GraderFault(f"The process that runs the tests ended with status {status}.")
+            current.stop, again = Reply("timeout") if -status == signal.SIGPROF else CRASHED, True
+            if run:
+                run.give_up_case()
+        if key and current.stop:
+            session.outcomes.setdefault(key, current)
+        elif current.stop or current.failure:
+            # After a restart the submission may have seen hidden inputs, so nothing of it is kept.
+            session.importing = current if first else None
+            return False
+        return again

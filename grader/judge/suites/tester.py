@@ -1,0 +1,244 @@
+"""The tester process: pytest, configured once, and a fork of it for each submission.
+
+It reads orders as frames on descriptor 0 and answers on 1. `driving` is the judge's side.
+"""
+
+import contextlib
+import gc
+import marshal
+import os
+import re
+import signal
+import sys
+import tempfile
+import types
+from collections import Counter
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any, NoReturn
+from unittest.mock import MagicMock
+
+import pytest
+
+from grader.judge.suites.trusted_end import TrustedEnd
+from grader.sandbox.inside.encode import encode
+from grader.sandbox.inside.wire import frame, receive, write_all
+from grader.sandbox.values import decode
+
+if sys.platform == "linux":
+    import resource
+
+    from grader.sandbox.inside import kernel
+
+# Run once before forking, so that no fork repeats pytest's lazy imports and one-off work.
+_WARM_UP = b"""
+import pytest, unittest
+@pytest.mark.parametrize("n", range(9))
+def test_plain(n):
+    with pytest.raises(ValueError, match="x"): int("x")
+    assert [n] == pytest.approx([n + 0.0])
+class Old(unittest.TestCase):
+    def test_old(self): self.assertEqual(1, 1)
+"""
+_UNUSED = "cacheprovider stepwise doctest junitxml pastebin faulthandler unraisableexception threadexception warnings"
+_STALLED = 600  # seconds on the wall clock for one test
+
+
+class _Tester:
+    """A pytest plugin."""
+
+    def __init__(self, orders: int, replies: int, suite: dict[str, Any], folder: str) -> None:
+        self._orders, self._replies, self._suite, self._folder = orders, replies, suite, folder
+        self._problem: BaseException | None = None
+        self._outcomes: set[str] = set()
+        self._compared: tuple[Any, ...] = ()
+        self._allowed: set[str] | None = None
+        self.end: TrustedEnd | None = None
+
+    def send(self, *message: Any) -> None:
+        write_all(self._replies, frame(message))
+
+    def pytest_collection(self, session: pytest.Session) -> bool:
+        session.config.pluginmanager.unregister(name="terminalreporter")
+        for name in self._suite["imports"]:
+            with contextlib.suppress(Exception):
+                __import__(name)
+        gc.freeze()
+        while job := receive(self._orders):
+            if not hasattr(os, "fork"):  # then this process serves one submission
+                self._run(session, job)
+                self.send("ended", 0, True)
+                break
+            if not (child := os.fork()):
+                try:
+                    self._run(session, job)
+                    os._exit(0)
+                finally:
+                    os._exit(1)
+            self.send("ended", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), False)
+        return True
+
+    def _exchange(self, message: Any) -> Any:
+        self.send("ask", marshal.dumps(message))
+        if not (reply := receive(self._orders)):  # the submission was stopped
+            self._leave()
+        sys.stdout.write(reply[1])
+        return decode(reply[0])
+
+    def _leave(self) -> NoReturn:
+        if not hasattr(os, "fork"):
+            self.send("ended", 0, True)
+        os._exit(0)
+
+    def _limit(self) -> None:
+        """The test's own code can be sent round in circles by what it is given."""
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_PROF, 10 * self._suite["time_limit"] + 2)
+            signal.setitimer(signal.ITIMER_REAL, _STALLED + 20 * self._suite["time_limit"])
+
+    def _run(self, session: pytest.Session, job: dict[str, Any]) -> None:
+        if sys.platform == "linux":
+            kernel.die_with(os.getppid())
+            kernel.limit(resource.RLIMIT_AS, (4096 + self._suite["memory_limit"]) << 20)
+        self._limit()
+        self.end = end = TrustedEnd(self._suite["module"], self._folder, self._exchange)
+        end.module = None if job["mock"] else end.ask("begin")
+        sys.modules[self._suite["module"]] = _stand_in(self._suite["module"], end.module, self._suite["names"])
+        items = self._collect(session)
+        if self._problem:
+            return self.send("broken", self._failure(self._problem))
+        self.send("collected", [(*key, _is_skipped(item)) for key, item in items.items()], end.sent_inputs)
+        chosen = [] if job["mock"] else receive(self._orders)
+        for index, key in enumerate(chosen):
+            self._limit()
+            self.send("start", key)
+            self._problem, self._outcomes, self._compared, end.used = None, set(), (), set()
+            self._allowed = None if job["allowed"] is None else set(job["allowed"].get(key[0], ()))
+            item = items[key]
+            # Describing a failure is most of what a test costs pytest, and nobody reads it here.
+            item.repr_failure = item._repr_failure_py = lambda *_, **__: ""  # type: ignore[method-assign, assignment]
+            session.config.hook.pytest_runtest_protocol(
+                item=item, nextitem=items[chosen[index + 1]] if chosen[index + 1 :] else None
+            )
+            verdict = next((name for name in ("failed", "skipped") if name in self._outcomes), "passed")
+            self.send("end", verdict, self._problem and self._failure(self._problem), sorted(end.used))
+            end.let_go()
+        return None
+
+    def _collect(self, session: pytest.Session) -> dict[tuple[str, int], pytest.Item]:
+        """Each test by its name, and its number among those of that name. Its id would hold its inputs."""
+        items, seen = {}, Counter[str]()
+        try:
+            if Path("conftest.py").exists():
+                session.config.pluginmanager.import_plugin("conftest")
+            found = session.perform_collect([self._suite["tests"]])
+        except BaseException as error:
+            self._problem = self._problem or error
+            return {}
+        for item in found:
+            assert isinstance(item, pytest.Item)
+            name = item.nodeid.partition("::")[2].partition("[")[0]
+            items[name, seen[name]] = item
+            seen[name] += 1
+        return items
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        self._problem = self._problem or (call.excinfo and call.excinfo.value)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        assert self.end
+        self.end.allowed = self._allowed  # a fixture that several tests share could run in any of them
+        try:
+            return (yield)
+        finally:
+            self.end.allowed = None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[Any]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        self._outcomes.add(report.outcome)
+        if report.failed:
+            self.pytest_exception_interact(call)
+        return report
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        self._compared = (left, right) if op == "==" else ()
+
+    def _failure(self, error: BaseException) -> dict[str, Any]:
+        """The failing statement, and what it compared or said."""
+        assert self.end
+        error = error.__cause__ if isinstance(error, pytest.Collector.CollectError) and error.__cause__ else error
+        step, place, pair, latest = error.__traceback__, ("", 0), self._compared, self.end.last_result
+        while step:
+            code, names = step.tb_frame.f_code, step.tb_frame.f_locals
+            if code.co_filename.startswith(self._folder):
+                place = os.path.relpath(code.co_filename, self._folder), step.tb_lineno
+            elif code.co_name == "assertEqual":
+                pair = names["first"], names["second"]
+            step = step.tb_next
+        theirs = self.end.numbers.get(id(error), 0) % 2 == 1
+        try:
+            if pair and pair[1] is latest and pair[0] is not latest:
+                pair = pair[::-1]
+            values = [
+                encode(getattr(side, "expected", side) if type(side).__module__.startswith("_pytest") else side)
+                for side in pair
+            ]
+            said = re.sub(r" at 0x\w+", "", f"{type(error).__name__}: {error}".partition("\n")[0])
+        except Exception:
+            values, said = [], type(error).__name__
+        return {
+            "place": place,
+            "values": values if isinstance(error, AssertionError) else [],
+            "said": said[:300],
+            "theirs": theirs,
+        }
+
+
+def _is_skipped(item: pytest.Item) -> bool:
+    marked = item.get_closest_marker("skip") or item.get_closest_marker("xfail")
+    return bool(marked or getattr(getattr(item, "obj", None), "__unittest_skip__", False))
+
+
+def _stand_in(name: str, proxy: Any, names: list[str]) -> types.ModuleType:
+    """The module that the tests import. `import *` gives only the expected names, so it cannot replace the test's."""
+    target = MagicMock() if proxy is None else proxy
+
+    class StandIn(types.ModuleType):
+        def __getattr__(self, attribute: str) -> Any:
+            if attribute == "__all__":
+                return [item for item in names if hasattr(target, item)]
+            if attribute.startswith("__"):
+                raise AttributeError(attribute)
+            return getattr(target, attribute)
+
+        def __setattr__(self, attribute: str, value: Any) -> None:
+            setattr(target, attribute, value)
+
+        def __delattr__(self, attribute: str) -> None:
+            delattr(target, attribute)
+
+    return StandIn(name)
+
+
+def main() -> None:
+    orders, replies, null = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    if not (suite := receive(orders)):
+        return
+    with tempfile.TemporaryDirectory(prefix="grade-", ignore_cleanup_errors=True) as scratch:
+        folder = os.path.realpath(os.path.join(scratch, "suite"))
+        for name, content in {**suite["files"], "pytest.ini": b"", "grade_warm_up.py": _WARM_UP}.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        os.chdir(folder)
+        sys.path.insert(0, folder)
+        options = ["--noconftest", "--capture=sys", "--tb=no", "--basetemp", os.path.join(scratch, "tmp")]
+        options += [f"-pno:{name}" for name in _UNUSED.split()]
+        with contextlib.suppress(OSError):
+            pytest.main([*options, "grade_warm_up.py"])
+            pytest.main(options, [_Tester(orders, replies, suite, folder)])

@@ -1,0 +1,161 @@
+"""The submission's working folder, held in memory: the exercise's data files, and scratch files if it may make any.
+
+No real folder is involved, so there is nothing to share, fill up or clean, and it is the same on every kernel.
+"""
+
+from __future__ import annotations
+
+import builtins
+import errno
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+ROOT = os.path.abspath(os.sep + "exercise")
+
+
+def _error(code: int, path: Any) -> OSError:
+    return OSError(code, os.strerror(code), os.fspath(path))
+
+
+class _File(io.RawIOBase):
+    def __init__(self, data: bytes | bytearray, name: Any, mode: str) -> None:
+        self._data, self.name, self.mode = data, name, mode
+        self._at = len(data) if "a" in mode else 0
+
+    def readable(self) -> bool:
+        return "r" in self.mode or "+" in self.mode
+
+    def writable(self) -> bool:
+        return "r" not in self.mode or "+" in self.mode
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._at = max(0, offset + (0, self._at, len(self._data))[whence])
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self._data[self._at : self._at + len(buffer)]
+        buffer[: len(chunk)] = chunk
+        self._at += len(chunk)
+        return len(chunk)
+
+    def write(self, chunk: Any) -> int:
+        assert isinstance(self._data, bytearray)
+        self._at = len(self._data) if "a" in self.mode else self._at
+        self._data += bytes(max(0, self._at - len(self._data)))
+        self._data[self._at : self._at + len(chunk)] = chunk
+        self._at += len(chunk)
+        return len(chunk)
+
+    def truncate(self, size: int | None = None) -> int:
+        assert isinstance(self._data, bytearray)
+        del self._data[self._at if size is None else size :]
+        return len(self._data)
+
+
+class Folder:
+    def __init__(self, data: dict[str, bytes], scratch: bool) -> None:
+        self._data = {os.path.join(ROOT, *name.split("/")): content for name, content in data.items()}
+        self._scratch = scratch
+        self.reset()
+
+    def reset(self) -> None:
+        self._entries: dict[str, bytes | bytearray | None] = {ROOT: None, **self._data}  # None is a folder
+        for path in self._data:
+            while (path := os.path.dirname(path)) != ROOT:
+                self._entries[path] = None
+
+    def install(self) -> None:
+        os.getcwd = lambda: ROOT
+        opener = self._over(builtins.open, self._open)
+        vars(builtins)["open"] = vars(io)["open"] = opener
+        ours: dict[str, Any] = {"stat": self._stat, "lstat": self._stat, "listdir": self._list, "mkdir": self._make}
+        ours |= dict.fromkeys(("remove", "unlink", "rmdir"), self._remove) | dict.fromkeys(
+            ("rename", "replace"), self._move
+        )
+        for name, function in ours.items():
+            setattr(os, name, self._over(getattr(os, name), function))
+        if source := sys.modules.get("numpy.lib._datasource"):  # it kept the real `open` when it was imported
+            source._file_openers._file_openers[None] = opener
+
+    def _over(self, real: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
+        def either(file: Any = ".", *args: Any, **kwargs: Any) -> Any:
+            if not isinstance(file, int) and ((path := _full(file)) + os.sep).startswith(ROOT + os.sep):
+                return ours(path, file, *args, **kwargs)
+            return real(file, *args, **kwargs)
+
+        return either
+
+    def _get(self, path: str, given: Any) -> bytes | bytearray | None:
+        if path not in self._entries:
+            raise _error(errno.ENOENT, given)
+        return self._entries[path]
+
+    def _may_change(self, path: str, given: Any) -> None:
+        if not self._scratch or path in self._data or path == ROOT or not path.startswith(ROOT + os.sep):
+            raise _error(errno.EACCES, given)
+        if self._get(os.path.dirname(path), given) is not None:
+            raise _error(errno.ENOTDIR, given)
+
+    def _open(self, path: str, given: Any, mode: str = "r", buffering: int = -1, *args: Any, **options: Any) -> Any:
+        if "r" not in mode or "+" in mode:
+            self._may_change(path, given)
+        if "x" in mode and path in self._entries:
+            raise _error(errno.EEXIST, given)
+        if "r" not in mode:
+            self._entries.setdefault(path, bytearray())
+        if (data := self._get(path, given)) is None:
+            raise _error(errno.EISDIR, given)
+        raw = _File(data, os.fspath(given), mode)
+        if "w" in mode:
+            raw.truncate(0)
+        kind: Any = io.BufferedRandom if "+" in mode else io.BufferedReader if "r" in mode else io.BufferedWriter
+        if "b" in mode:
+            return kind(raw)
+        options = dict(zip(("encoding", "errors", "newline"), args, strict=False)) | options
+        text = io.TextIOWrapper(
+            kind(raw), options.get("encoding") or "utf-8", options.get("errors"), options.get("newline")
+        )
+        text.mode = mode  # type: ignore[misc]
+        return text
+
+    def _stat(self, path: str, given: Any, **_: Any) -> os.stat_result:
+        data = self._get(path, given)
+        return os.stat_result(
+            (0o40700 if data is None else 0o100600, hash(path) & 0xFFFFFFF, 0, 1, 0, 0, len(data or b""), 0, 0, 0)
+        )
+
+    def _list(self, path: str, given: Any) -> list[str]:
+        if self._get(path, given) is not None:
+            raise _error(errno.ENOTDIR, given)
+        return sorted(os.path.basename(other) for other in self._entries if os.path.dirname(other) == path)
+
+    def _make(self, path: str, given: Any, *_: Any, **__: Any) -> None:
+        if path in self._entries:
+            raise _error(errno.EEXIST, given)
+        self._may_change(path, given)
+        self._entries[path] = None
+
+    def _remove(self, path: str, given: Any) -> None:
+        self._may_change(path, given)
+        if self._get(path, given) is None and self._list(path, given):
+            raise _error(errno.ENOTEMPTY, given)
+        del self._entries[path]
+
+    def _move(self, path: str, given: Any, target: Any) -> None:
+        data = self._get(path, given)
+        self._may_change(_full(target), target)
+        self._remove(path, given)
+        self._entries[_full(target)] = data
+
+
+def _full(path: Any) -> str:
+    return os.path.normpath(os.path.join(ROOT, os.fsdecode(path)))

@@ -1,0 +1,78 @@
+"""The submission's end of a `link`. It does whatever the test asks."""
+
+from __future__ import annotations
+
+import sys
+
+from grader.sandbox.inside.copies import plain_copy
+from grader.sandbox.inside.link import Link, find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from grader.sandbox.inside.link import Message
+
+_MISSING = object()
+
+
+class SubmissionEnd(Link):
+    far_module = "tests"
+
+    def __init__(self, exchange: Callable[[Message], Message], on_raise: Callable[[BaseException], None]) -> None:
+        super().__init__(1)
+        self._exchange, self._on_raise = exchange, on_raise
+        self._unpatched: dict[tuple[str, str], Any] = {}
+
+    def exchange(self, message: Message) -> Message:
+        return self._exchange(message)
+
+    def on_raise(self, error: BaseException) -> None:
+        if isinstance(error, MemoryError):
+            raise error
+        self._on_raise(error)
+
+    def answer(self, message: Message) -> Message:
+        if message[0] == "begin":  # a new test process, which knows none of our numbers
+            self.forget(list(self.things))
+        return self.serve(*self.read(message))
+
+    def read(self, message: Message) -> tuple[str, tuple[Any, ...]]:
+        self.forget(message.pop())
+        return super().read(message)
+
+    def own_version(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] not in (*sys.stdlib_module_names, "numpy") or module == "unittest.mock":
+            return None
+        if module != "__main__" and module not in sys.modules:
+            __import__(module)
+        found = find(module, name)
+        # The test's own instances of other library classes stay with it, and need a class that forwards.
+        return (
+            found if not isinstance(found, type) or module == "builtins" or issubclass(found, BaseException) else None
+        )
+
+    def perform(self, action: str, *operands: Any) -> Any:
+        match action, operands:
+            case "begin", _:
+                for module, name in list(self._unpatched):
+                    self._patch(module, name)
+                return sys.modules["submission"]
+            case "call", (function, args, kwargs):
+                return function(*args, **dict(kwargs))
+            case "special", (target, "__deepcopy__", _):
+                return __import__("copy").deepcopy(target)
+            case "special", (target, name, args):
+                return getattr(type(target), name)(target, *args)
+            case "seed", (state,):
+                return __import__("random").setstate(state)
+        actions: dict[str, Any] = {"get": getattr, "set": setattr, "delete": delattr, "dir": dir}
+        actions.update(plain=plain_copy, patch=self._patch)
+        return actions[action](*operands)
+
+    def _patch(self, module: str, name: str, value: Any = _MISSING) -> None:
+        """Follow a patch that the test made to a library. With no value, undo it."""
+        names = vars(sys.modules["submission"])["__builtins__"] if module == "builtins" else vars(__import__(module))
+        original = self._unpatched.setdefault((module, name), names[name])
+        names[name] = original if value is _MISSING else value
