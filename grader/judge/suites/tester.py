@@ -40,7 +40,10 @@ def test_plain(n):
 class Old(unittest.TestCase):
     def test_old(self): self.assertEqual(1, 1)
 """
-_UNUSED = "cacheprovider stepwise doctest junitxml pastebin faulthandler unraisableexception threadexception warnings"
+_UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise threadexception
+    unraisableexception warnings"""
+# These do work for every test, so they are left out unless the suite has the word.
+_ON_DEMAND = {"logging": b"caplog", "capture": b"cap[sf]"}
 _STALLED = 600  # seconds on the wall clock for one test
 
 
@@ -53,6 +56,7 @@ class _Tester:
         self._outcomes: set[str] = set()
         self._compared: tuple[Any, ...] = ()
         self._allowed: set[str] | None = None
+        self._seeds = any(b"seed" in content for content in suite["files"].values())
         self.end: TrustedEnd | None = None
 
     def send(self, *message: Any) -> None:
@@ -101,7 +105,7 @@ class _Tester:
             kernel.die_with(os.getppid())
             kernel.limit(resource.RLIMIT_AS, (4096 + self._suite["memory_limit"]) << 20)
         self._limit()
-        self.end = end = TrustedEnd(self._suite["module"], self._folder, self._exchange)
+        self.end = end = TrustedEnd(self._suite["module"], self._folder, self._exchange, self._seeds)
         end.module = None if job["mock"] else end.ask("begin")
         sys.modules[self._suite["module"]] = _stand_in(self._suite["module"], end.module, self._suite["names"])
         items = self._collect(session)
@@ -237,8 +241,10 @@ def main() -> None:
             Path(folder, name).write_bytes(content)
         os.chdir(folder)
         sys.path.insert(0, folder)
-        options = ["--noconftest", "--capture=sys", "--tb=no", "--basetemp", os.path.join(scratch, "tmp")]
-        options += [f"-pno:{name}" for name in _UNUSED.split()]
+        options = ["--noconftest", "--tb=no", "--basetemp", os.path.join(scratch, "tmp")]
+        text = b"".join(suite["files"].values())
+        unused = _UNUSED.split() + [plugin for plugin, word in _ON_DEMAND.items() if not re.search(word, text)]
+        options += [f"-pno:{name}" for name in unused] + ["--capture=sys"] * ("capture" not in unused)
         with contextlib.suppress(OSError):
             pytest.main([*options, "grade_warm_up.py"])
             pytest.main(options, [_Tester(orders, replies, suite, folder)])

@@ -35,9 +35,10 @@ _PATCHABLE = [
 
 
 class TrustedEnd(Link):
-    def __init__(self, module: str, folder: str, exchange: Callable[[Any], Any]) -> None:
+    def __init__(self, module: str, folder: str, exchange: Callable[[Any], Any], uses_random: bool) -> None:
         super().__init__(0)
         self.far_module, self._folder, self._exchange = module, folder, exchange
+        self._uses_random = uses_random
         self.allowed: set[str] | None = None  # the telling questions that the reference solution is asked here
         self.used: set[str] = set()
         self.sent_inputs = False
@@ -83,7 +84,7 @@ class TrustedEnd(Link):
             if value is not self._patched[index]:
                 self._patched[index] = value
                 self.ask("patch", owner.__name__, name, *[value] * (value is not self._originals[index]))
-        if (state := random.getstate()) != self._random:
+        if self._uses_random and (state := random.getstate()) != self._random:
             self._random = state
             self.ask("seed", state)
 
