@@ -14,7 +14,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_ignore_collect(collection_path: Any, config: pytest.Config) -> bool | None:
     """The course's own test files are for submissions, and cannot be imported here."""
     if folder := config.getoption("grade_course"):
-        return collection_path == (config.invocation_params.dir / folder).resolve() / "exercises" or None
+        root = (config.invocation_params.dir / folder).resolve()
+        return collection_path.resolve() in (root / "exercises", root / "solutions") or None
     return None
 
 

@@ -17,7 +17,7 @@ from grader.errors import GradeError
 
 MAX_NOTEBOOK = 32 << 20  # with its outputs, which are dropped
 MAX_HELPERS = 50
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[ \t]+import|import[ \t]+([\w \t,]+))", re.MULTILINE)
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)[ \t]+import|import[ \t]+([\w \t,.]+))", re.MULTILINE)
 
 
 class _Cell(Struct):
@@ -74,9 +74,7 @@ def with_helpers(source: bytes, read_module: Callable[[str], bytes | None]) -> b
     modules: dict[str, str] = {}
     texts = [code_of(source)]
     for text in texts:
-        for name in (
-            item.split()[0] for pair in _IMPORT.findall(text) for item in ",".join(pair).split(",") if item.strip()
-        ):
+        for name in _imported(text):
             if name not in modules and len(modules) < MAX_HELPERS and (data := read_module(name)) is not None:
                 modules[name] = code_of(data)
                 texts.append(modules[name])
@@ -85,6 +83,12 @@ def with_helpers(source: bytes, read_module: Callable[[str], bytes | None]) -> b
     document = _document(source) or _Document(main=texts[0])
     document.modules = modules
     return msgspec.json.encode(document)
+
+
+def _imported(code: str) -> list[str]:
+    """By the look of its lines, as the code may have magics or errors in it."""
+    items = [item for pair in _IMPORT.findall(code) for item in ",".join(pair).split(",")]
+    return [name for item in items for name in item.split()[:1] if name.isidentifier()]
 
 
 def lay_out(source: str | bytes) -> Layout:
@@ -111,3 +115,19 @@ def code_of(source: str | bytes) -> str:
         return decode_source(code)
     except (SyntaxError, ValueError, LookupError):  # grading will name the encoding
         return code.decode("utf-8", "replace")
+
+
+def as_text(source: bytes) -> str:
+    """Work as it is sent to a server."""
+    try:
+        return decode_source(source)
+    except (SyntaxError, ValueError, LookupError):
+        raise GradeError("Python cannot read the file's encoding. Save it from your editor as UTF-8.") from None
+
+
+def from_text(text: str) -> bytes:
+    """Work as it is stored. Text that names another encoding is wrapped, so that it is not decoded twice."""
+    data = text.encode("utf-8", "replace")
+    if text.isascii() or "coding" not in "".join(text.split("\n", 2)[:2]) or _document(data):
+        return data
+    return msgspec.json.encode(_Document(main=data.decode()))

@@ -1,6 +1,9 @@
 """A new course or exercise, from the samples."""
 
+import builtins
+import keyword
 import re
+import sys
 from importlib.resources import files
 
 from grader.authoring.schema import schema
@@ -15,7 +18,10 @@ def _sample(name: str) -> str | None:
 
 
 def python_name(id: str) -> str:
-    return re.sub(r"\W|^(?=\d)", "_", id)
+    """For the sample's function or module, which must not take a name that means something else."""
+    name = re.sub(r"\W", "_", id)
+    taken = {*keyword.kwlist, *vars(builtins), *sys.stdlib_module_names, "generate", "numpy", "pytest", "conftest"}
+    return f"my_{name}" if name in taken or not name.isidentifier() else name
 
 
 def new_course() -> dict[str, str]:

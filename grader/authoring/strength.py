@@ -17,7 +17,7 @@ _SEARCHED = 25  # inputs for each in the practice pool, so that a slow exercise 
 class Survivor(NamedTuple):
     line: int
     change: str
-    exposed_by: str | None  # a call on which it is wrong
+    exposed_by: str | None  # a call, or a program's standard input, on which it is wrong
 
 
 def survivors(key: CodeKey) -> tuple[int, list[Survivor]]:
@@ -35,7 +35,9 @@ def survivors(key: CodeKey) -> tuple[int, list[Survivor]]:
 
     # A function's file may hold a demonstration too, which no case is meant to test.
     is_program = not key.exercise.spec.functions
-    within = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign)]
+    within = [
+        node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign)
+    ]
     for mutant in mutants(tree, [tree] if is_program else within):
         if mutant.source in seen:
             continue
@@ -43,8 +45,7 @@ def survivors(key: CodeKey) -> tuple[int, list[Survivor]]:
         compiled = key.sandbox.compile(mutant.source, rules)
         if compiled.can_run and key.survives(compiled, hidden_too=True, hurry=hurry):
             trials = key.try_out(compiled, more_inputs()) if isinstance(key, CaseKey) else []
-            call = next(
-                (trial.probe.call for trial in trials if not trial.passed and trial.reply.kind != "skipped"), None
-            )
-            found.append(Survivor(mutant.line, f"{mutant.before} -> {mutant.after}", call))
+            wrong = (trial.probe for trial in trials if not trial.passed and trial.reply.kind != "skipped")
+            inputs = (probe.args[0] if key.environment.kind == "program" else probe.call for probe in wrong)
+            found.append(Survivor(mutant.line, f"{mutant.before} -> {mutant.after}", next(inputs, None)))
     return len(seen) - 1, sorted(found, key=lambda survivor: survivor.line)

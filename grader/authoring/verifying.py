@@ -1,6 +1,7 @@
 """Checks that an exercise grades as its author means it to."""
 
 import ast
+import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -117,15 +118,16 @@ def _mutants(key: CodeKey) -> Iterator[Check]:
     exercise, excused = key.exercise, key.exercise.spec.equivalent
     for survivor in found:
         name = f"line {survivor.line}: {survivor.change}"
-        if survivor.exposed_by:
-            yield Check(name, "failed", f"This wrong program passes. Add the case {one_line(survivor.exposed_by, 400)}")
+        if (case := survivor.exposed_by) is not None:
+            case = f"stdin = {json.dumps(case, ensure_ascii=False)}" if exercise.spec.kind == "program" else case
+            yield Check(name, "failed", f"This wrong program passes. Add the case {one_line(case, 400)}")
         elif survivor.change not in excused:
             looked = isinstance(exercise, CaseExercise) and exercise.spec.generator
             advice = "No generated input tells it from the solution." if looked else "This mutant passes."
             yield Check(name, "warning", f"{advice} Add a case that it fails, or give the reason in `equivalent`.")
-    for change in excused.keys() - {survivor.change for survivor in found}:
+    for change in sorted(excused.keys() - {survivor.change for survivor in found}):
         yield Check(change, "warning", "It is in `equivalent`, but no such mutant passes. Remove it.")
-    yield Check(f"{tried - len(found)} of {count(tried, 'mutant')} fail", "ok")
+    yield Check(f"{tried - len(found)} of {count(tried, 'mutant')} fail{'s' * (tried == 1)}", "ok")
 
 
 def _typed(grader: Grader, exercise: Exercise) -> Iterator[Check]:

@@ -16,11 +16,20 @@ def as_toml(fields: Mapping[str, Any]) -> str:
         for name, value in fields.items()
         if value and isinstance(value, list) and isinstance(value[0], dict)
     }
-    text = tomli_w.dumps({name: value for name, value in fields.items() if name not in tables}, multiline_strings=True)
+    text = "".join(_entry(name, value) for name, value in fields.items() if name not in tables)
     for name, rows in tables.items():
         for row in rows:
-            text += f"\n[[{name}]]\n" + tomli_w.dumps(row).replace("\n[", f"\n[{name}.")
+            text += f"\n[[{name}]]\n" + tomli_w.dumps(row)
     return text
+
+
+def _entry(name: str, value: Any) -> str:
+    """A list is on one line, or on few."""
+    if not isinstance(value, list):
+        return tomli_w.dumps({name: value}, multiline_strings=True)
+    items = [tomli_w.dumps({"_": item}).removeprefix("_ = ").strip() for item in value]
+    lines = [", ".join(items[start : start + 8]) for start in range(0, len(items), 8)]
+    return f"{name} = [" + ",\n    ".join(lines) + "]\n"
 
 
 def write_new(root: Path, files: Mapping[str, str | bytes]) -> list[Path]:

@@ -1,14 +1,21 @@
 """`grade new`."""
 
 import re
+import shlex
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.common import course_option
 from grader.course.locating import locate
 from grader.errors import GradeError
+from grader.text import clean
+
+if TYPE_CHECKING:
+    from grader.authoring.drafting import Draft
 
 _KINDS = ["function", "program", "pytest", "answer", "choice", "output"]
 _File = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -25,7 +32,7 @@ def _course(target: Path) -> None:
     """Start a course in DIR, with one lesson and one exercise."""
     from grader.authoring.scaffolding import new_course
 
-    _write(target, {**new_course()}, f"cd {target} && grade verify")
+    _write(target, new_course(), f"cd {shlex.quote(str(target))} && grade verify")
 
 
 @new_command.command("exercise")
@@ -49,7 +56,6 @@ def _exercise(
 ) -> None:
     """Add the exercise ID: a working sample of its kind, or a draft from your own solution."""
     from grader.authoring.scaffolding import new_exercise
-    from grader.course.files import Files
 
     root = Path(folder) if folder else locate()
     if not folder and not Path.cwd().is_relative_to(root):
@@ -60,45 +66,61 @@ def _exercise(
         raise GradeError("--tests needs --solution, a file named as the module that the tests import.")
     if solution and kind not in (None, *(["pytest"] if tests else ["function", "program"])):
         raise GradeError("A draft from --solution is of kind function or program; with --tests, of kind pytest.")
+    home = _home(root, id, home, lesson)
+    files: dict[str, str | bytes] = {}
+    lesson_text, remarks = _read(lesson) if lesson else "", []
+    if lesson:
+        suffix = ".md" if lesson.suffix.lower() in (".md", ".markdown") else ".txt"
+        files[f"exercises/{home}/lesson{suffix}"] = lesson_text
+    if solution:
+        draft = _draft(id, kind, solution, tests, lesson_text)
+        files |= {f"exercises/{home}/{id}.toml": draft.spec, f"solutions/{home}/{id}.py": draft.solution}
+        files |= {f"exercises/{home}/{name}": content for name, content in draft.beside.items()}
+        remarks = draft.remarks
+    else:
+        files |= new_exercise(home, id, kind or "function")
+    _write(root, files, f"grade verify {id}", remarks)
+
+
+def _home(root: Path, id: str, home: str | None, lesson: Path | None) -> str:
+    """The lesson folder for a new exercise, whose id must be free."""
     specs = sorted((root / "exercises").rglob("*.toml"))
     if lesson and not home:
-        home = re.sub(r"[^\w-]+", "-", lesson.resolve().parent.name if lesson.stem == "lesson" else lesson.stem).strip(
-            "_-"
-        )
+        name = lesson.resolve().parent.name if lesson.stem == "lesson" else lesson.stem
+        home = re.sub(r"[^\w-]+", "-", name).strip("_-")
     home = home or next((path.parent.name for path in specs[::-1] if path.parent.name != "exercises"), "lesson-1")
     for name in (id, home):
         if not re.fullmatch(r"[^\W_][\w-]*", name):
             raise GradeError(f"`{name}` cannot be a name here. Use letters, digits, `_` and `-`.")
     if taken := next((path for path in specs if path.stem.casefold() == id.casefold()), None):
         raise GradeError(f"{taken} exists already, so nothing was written.")
-    read = Files("", "", None).text
-    files: dict[str, str | bytes] = {}
-    if lesson:
-        files[f"exercises/{home}/lesson{'.md' if lesson.suffix.lower() in ('.md', '.markdown') else '.txt'}"] = read(
-            str(lesson)
-        )
-    if solution:
-        from grader.authoring.drafting import Draft
-        from grader.course.solutions import Solution
-        from grader.sandbox.pool import Sandbox
-
-        with closing(Sandbox(own_code=True)) as sandbox:
-            draft = Draft(Solution(solution, text := read(str(solution))), sandbox)
-            spec, text = (
-                (draft.suite(tests, solution.stem), text)
-                if tests
-                else draft.spec(id, kind, read(str(lesson)) if lesson else "")
-            )
-        files |= {f"exercises/{home}/{id}.toml": spec, f"solutions/{home}/{id}.py": text}
-        files |= {f"exercises/{home}/{tests.name}": tests.read_bytes()} if tests else {}
-    else:
-        files |= new_exercise(home, id, kind or "function")
-    _write(root, files, f"grade verify {id}")
+    return home
 
 
-def _write(root: Path, files: dict[str, str | bytes], then: str) -> None:
+def _read(path: Path) -> str:
+    from grader.course.files import Files
+
+    return Files("", "", None).text(str(path))
+
+
+def _draft(id: str, kind: str | None, path: Path, tests: Path | None, lesson: str) -> "Draft":
+    from grader.authoring.drafting import from_solution, from_tests
+    from grader.course.solutions import Solution
+    from grader.sandbox.pool import Sandbox
+
+    solution = Solution(path, _read(path))
+    if tests:
+        return from_tests(solution, tests)
+    with closing(Sandbox(own_code=True)) as sandbox:
+        return from_solution(solution, id, kind, lesson, sandbox)
+
+
+def _write(root: Path, files: Mapping[str, str | bytes], then: str, remarks: Sequence[str] = ()) -> None:
     from grader.authoring.writing import write_new
 
     for path in write_new(root, files):
-        click.echo(f"Wrote {click.format_filename(path)}")
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        click.echo(f"Wrote {click.format_filename(shown)}")
+    for remark in remarks:
+        click.echo(f"Note: {clean(remark)}")
     click.echo(f"Make it your own, then run: {then}")

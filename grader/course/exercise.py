@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
@@ -136,7 +137,14 @@ class CodeExercise(Exercise):
         bodies = [
             node.body if isinstance(node, ast.FunctionDef | ast.ClassDef) else [node] for node in self.answer.body
         ]
-        return spoilers.of_code([ast.unparse(statement) for body in bodies for statement in body])
+        resembles = spoilers.of_code([ast.unparse(statement) for body in bodies for statement in body])
+        returned = [node.value for node in ast.walk(self.answer) if isinstance(node, ast.Return)]
+        calls = [_bare(ast.unparse(value)) for value in returned if isinstance(value, ast.Call)]
+        return lambda text: resembles(text) or any(len(call) > 12 and call in _bare(text) for call in calls)
+
+
+def _bare(code: str) -> str:
+    return re.sub(r"[\s()]", "", code)
 
 
 class CaseExercise(CodeExercise):
@@ -167,17 +175,12 @@ class SuiteExercise(CodeExercise):
         super().__init__(files, spec)
         self.suite = {name: self.beside("support", name) for name in spec.support}
         self.suite[spec.tests] = self.beside("tests", spec.tests)
-        used: list[str] = []
-        queue = [spec.tests, "conftest.py"]
-        for name in queue:  # the test file, and the modules beside it that it imports
-            if name != f"{spec.module}.py" and (content := self.read_beside(name)) is not None:
-                self.suite[name] = content
-                try:
-                    tree = parse(content)
-                except ValueError as error:
-                    raise self.fault("tests", f"{name}: {error}; fix it") from None
-                queue += {f"{module}.py" for module in imported_by(tree)} - set(queue)
-                used += _names_from(spec.module, tree)
+        try:
+            modules = suite_modules(spec.tests, spec.module, self.read_beside)
+        except ValueError as error:
+            raise self.fault("tests", f"{error}; fix it") from None
+        self.suite |= {name: content for name, (content, _) in modules.items()}
+        used = [name for _, tree in modules.values() for name in _names_from(spec.module, tree)]
         defined = self.solution.public_names if self.solution else None
         self.public_names = defined or [name for name in used if not hasattr(builtins, name)]
         wanted = [name for name in dict.fromkeys(used) if name in self.public_names]
@@ -186,6 +189,20 @@ class SuiteExercise(CodeExercise):
     @property
     def file_name(self) -> str:
         return f"{self.spec.module}.py"
+
+
+def suite_modules(tests: str, module: str, read: Callable[[str], bytes | None]) -> dict[str, tuple[bytes, ast.Module]]:
+    """The test file, conftest.py, and the modules beside them that they import, apart from the student's."""
+    found = {}
+    queue = [tests, "conftest.py"]
+    for name in queue:
+        if name != f"{module}.py" and (content := read(name)) is not None:
+            try:
+                found[name] = content, (tree := parse(content))
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+            queue += sorted({f"{other}.py" for other in imported_by(tree)} - set(queue))
+    return found
 
 
 def _names_from(module: str, tree: ast.Module) -> list[str]:

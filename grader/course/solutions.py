@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.course.fields import parse
-from grader.course.slicing import Definition, made_by, needed_for
+from grader.course.slicing import Definition, globals_in, made_by, needed_for
 from grader.course.specs import Mistake
 from grader.errors import CourseError
 
@@ -46,7 +46,7 @@ class Solution:
         aids = [*aids, *(name for name in self.definitions if name.startswith("mistake_"))]
         theirs = set(needed_for(aids, body))
         own = [node for node in body if node not in theirs]
-        used = [node.id for statement in own for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        used = [name for statement in own for name in globals_in(statement)]
         kept = {*own, *needed_for([*graded, *used], body)}
         return ast.Module([node for node in body if node in kept], [])
 
@@ -113,6 +113,10 @@ def _empty(function: ast.FunctionDef) -> str:
     for argument in ast.walk(signature):
         if isinstance(argument, ast.arg):
             argument.annotation = None  # it may name something that the starter does not import
+    for defaults in (signature.defaults, signature.kw_defaults):
+        for index, default in enumerate(defaults):
+            if default and not all(hasattr(builtins, name) for name in globals_in(default)):
+                defaults[index] = ast.Constant(None)  # and so may this
     marks = [
         text
         for text in map(ast.unparse, function.decorator_list)

@@ -10,7 +10,7 @@ from grader.errors import GraderFault
 from grader.sandbox import trusted
 from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
 
-_WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy", "pd": "pandas"}
+WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy", "pd": "pandas"}
 _INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
 
 
@@ -27,7 +27,7 @@ def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environm
     setup_names = _bound_by(setup)
     nodes = [node for call in calls for node in ast.walk(call)]
     used = {node.id for node in nodes if isinstance(node, ast.Name)} - {*setup_names, *spec.functions}
-    given = {name: module for name, module in _WITHOUT_IMPORT.items() if name in used}
+    given = {name: module for name, module in WITHOUT_IMPORT.items() if name in used}
     modules = [*given.values(), *trusted.imported_by(setup, *calls, known=list(given.values()))]
     # A library that the spec adds is warmed in the parts that the solution uses.
     extra = {name.partition(".")[0] for name in spec.imports if name not in DEFAULT_IMPORTS}

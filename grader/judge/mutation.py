@@ -5,6 +5,8 @@ import copy
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from grader.course.slicing import is_main_guard
+
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
     ast.Sub: [ast.Add],
@@ -79,6 +81,8 @@ def _places(root: ast.AST, top: ast.AST) -> Iterator[tuple[ast.AST, Any, Any, as
         for field, value in ast.iter_fields(parent):
             if field in ("annotation", "returns") or isinstance(parent, ast.Raise | ast.Assert):
                 continue
+            if field == "test" and is_main_guard(parent):
+                continue
             holder, items = (value, enumerate(value)) if isinstance(value, list) else (vars(parent), [(field, value)])
             for key, node in items:
                 if isinstance(node, ast.AST):
@@ -113,7 +117,7 @@ def _slips(node: ast.AST, root: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, func=ast.Name(_TWINS[name], ast.Load())) if name in _TWINS else first
         case ast.IfExp(body=body, orelse=orelse):
             yield from (body, orelse)
-        case ast.If(ast.Compare(ast.Name("__name__"))):
+        case ast.If() if is_main_guard(node):
             pass
         case ast.If(orelse=[]) | ast.Expr(ast.Call()) | ast.AugAssign() | ast.Break() | ast.Continue():
             yield ast.Pass()

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from grader.course.specs import ProgramSpec
+from grader.course.specs import Case, ProgramSpec
 from grader.feedback.evidence import Probe
 from grader.judge.oracle import Oracle
 
@@ -20,7 +20,13 @@ class ProgramOracle(Oracle):
     def meaning(self, value: Any) -> Any:
         spec = self.exercise.spec
         assert isinstance(spec, ProgramSpec)
-        return next(_readings(value, spec.check_prompts), "")
+        return _tidy(next(_readings(value, spec.check_prompts), ""))
+
+    def work_out(self, cases: list[Case]) -> list[Probe]:
+        probes = super().work_out(cases)
+        for probe in probes:
+            probe.want = _tidy(probe.want)
+        return probes
 
     def is_right(self, probe: Probe, value: Any) -> bool:
         spec = self.exercise.spec
@@ -30,7 +36,7 @@ class ProgramOracle(Oracle):
         return any(self._same_text(text, probe.want) for text in _readings(value, spec.check_prompts))
 
     def _same_text(self, got: str, want: str) -> bool:
-        ours, theirs = ("\n".join(line.rstrip() for line in text.split("\n")).strip("\n") for text in (got, want))
+        ours, theirs = _tidy(got), _tidy(want)
         if ours == theirs or self.comparison.strict_types:
             return ours == theirs
         pieces, wanted = _NUMBER.split(ours), _NUMBER.split(theirs)
@@ -38,6 +44,11 @@ class ProgramOracle(Oracle):
             self.comparison.same(_number(x), _number(y)) for x, y in zip(pieces[1::2], wanted[1::2], strict=True)
         )
         return pieces[::2] == wanted[::2] and all(numbers)
+
+
+def _tidy(text: str) -> str:
+    """Without the space that does not count, so that feedback and known mistakes do not turn on it either."""
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
 
 
 def _number(text: str) -> int | float:
@@ -55,6 +66,8 @@ def _readings(value: Any, check_prompts: bool) -> Iterator[str]:
     edges = sorted(min(max(at, 0), len(data)) for at, _ in prompts)
     before = [data[start:end] for start, end in zip([0, *edges], edges, strict=False)]
     rest, asked = data[max(edges, default=0) :], [prompt.encode("utf-8", "replace") for _, prompt in prompts]
+    if not check_prompts:  # or `input("not ")` before `print("prime")` would be right either way
+        asked = [prompt if prompt.rstrip().endswith(_ASKS) else b"" for prompt in asked]
     ways = [
         before,
         [piece + prompt for piece, prompt in zip(before, asked, strict=True)],

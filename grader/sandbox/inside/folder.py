@@ -61,6 +61,48 @@ class _File(io.RawIOBase):
         return len(self._data)
 
 
+class _Entry:
+    """As `os.DirEntry`."""
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.name, self.path = name, os.path.join(folder, name)
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    def is_dir(self, **_: Any) -> bool:
+        return os.path.isdir(self)
+
+    def is_file(self, **_: Any) -> bool:
+        return os.path.isfile(self)
+
+    def is_symlink(self) -> bool:
+        return False
+
+    is_junction = is_symlink
+
+    def stat(self, **_: Any) -> os.stat_result:
+        return os.stat(self)
+
+
+class _Scan:
+    """What `os.scandir` gives, and so what `os.walk` and `Path.glob` rest on."""
+
+    def __init__(self, entries: list[_Entry]) -> None:
+        self._entries = iter(entries)
+
+    def __iter__(self) -> _Scan:
+        return self
+
+    def __next__(self) -> _Entry:
+        return next(self._entries)
+
+    def close(self, *_: object) -> None:
+        pass
+
+    __enter__, __exit__ = __iter__, close
+
+
 class Folder:
     def __init__(self, data: dict[str, bytes], scratch: bool) -> None:
         self._data = {os.path.join(ROOT, *name.split("/")): content for name, content in data.items()}
@@ -78,19 +120,23 @@ class Folder:
         opener = self._over(builtins.open, self._open)
         vars(builtins)["open"] = vars(io)["open"] = opener
         ours: dict[str, Any] = {"stat": self._stat, "lstat": self._stat, "listdir": self._list, "mkdir": self._make}
-        ours |= dict.fromkeys(("remove", "unlink", "rmdir"), self._remove) | dict.fromkeys(
-            ("rename", "replace"), self._move
-        )
+        ours |= {"scandir": self._scan, "access": self._access, "rename": self._move, "replace": self._move}
+        ours |= dict.fromkeys(("remove", "unlink", "rmdir"), self._remove)
         for name, function in ours.items():
             setattr(os, name, self._over(getattr(os, name), function))
+        if pathlib := sys.modules.get("pathlib"):  # its own asks for a real descriptor
+            pathlib.Path.touch = lambda path, mode=0, exist_ok=True: opener(path, "a" if exist_ok else "x").close()
         if source := sys.modules.get("numpy.lib._datasource"):  # it kept the real `open` when it was imported
             source._file_openers._file_openers[None] = opener
 
     def _over(self, real: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
-        def either(file: Any = ".", *args: Any, **kwargs: Any) -> Any:
-            if not isinstance(file, int) and ((path := _full(file)) + os.sep).startswith(ROOT + os.sep):
-                return ours(path, file, *args, **kwargs)
-            return real(file, *args, **kwargs)
+        def either(*args: Any, **kwargs: Any) -> Any:
+            keyword = next((name for name in ("file", "path") if name in kwargs), None)
+            file, *rest = args or [kwargs[keyword] if keyword else None]
+            file = "." if file is None else file
+            if isinstance(file, int) or not ((path := _full(file)) + os.sep).startswith(ROOT + os.sep):
+                return real(*args, **kwargs)
+            return ours(path, file, *rest, **{name: value for name, value in kwargs.items() if name != keyword})
 
         return either
 
@@ -106,6 +152,10 @@ class Folder:
             raise _error(errno.ENOTDIR, given)
 
     def _open(self, path: str, given: Any, mode: str = "r", buffering: int = -1, *args: Any, **options: Any) -> Any:
+        if set(mode) - set("rwxabt+") or sum(map(mode.count, "rwxa")) != 1:
+            raise ValueError(f"invalid mode: {mode!r}")
+        if not os.fspath(given):
+            raise _error(errno.ENOENT, given)
         if "r" not in mode or "+" in mode:
             self._may_change(path, given)
         if "x" in mode and path in self._entries:
@@ -138,6 +188,12 @@ class Folder:
             raise _error(errno.ENOTDIR, given)
         return sorted(os.path.basename(other) for other in self._entries if os.path.dirname(other) == path)
 
+    def _scan(self, path: str, given: Any) -> _Scan:
+        return _Scan([_Entry(os.fsdecode(given), name) for name in self._list(path, given)])
+
+    def _access(self, path: str, given: Any, mode: int, **_: Any) -> bool:
+        return path in self._entries and not (mode & os.W_OK and (path in self._data or not self._scratch))
+
     def _make(self, path: str, given: Any, *_: Any, **__: Any) -> None:
         if path in self._entries:
             raise _error(errno.EEXIST, given)
@@ -151,10 +207,15 @@ class Folder:
         del self._entries[path]
 
     def _move(self, path: str, given: Any, target: Any) -> None:
-        data = self._get(path, given)
-        self._may_change(_full(target), target)
-        self._remove(path, given)
-        self._entries[_full(target)] = data
+        new = _full(target)
+        self._get(path, given)
+        moved = [other for other in self._entries if (other + os.sep).startswith(path + os.sep)]
+        for other in moved:
+            self._may_change(other, given)
+        self._may_change(new, target)
+        if new != path and (new.startswith(path + os.sep) or self._entries.get(new, b"") is None):
+            raise _error(errno.EISDIR, target)
+        self._entries |= {new + other.removeprefix(path): self._entries.pop(other) for other in moved}
 
 
 def _full(path: Any) -> str:
