@@ -1,6 +1,7 @@
 """The errors that reach a user as one clear message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class GradeError(Exception):
@@ -17,6 +18,16 @@ class GraderFault(GradeError):
     """The grader could not do its job. This never costs a student marks."""
 
     exit_code = 3
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports that need one of the package's extras."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        remedy = f'In the checkout of grade, run: pip install ".[{extra}]"'
+        raise GradeError(f"This needs the `{extra}` extra, as `{error.name}` is missing. {remedy}") from None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

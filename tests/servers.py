@@ -3,13 +3,16 @@
 import itertools
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
+import httpx
 import pytest
 from hosts import wait_until
 
@@ -72,3 +75,58 @@ def database(request, tmp_path, monkeypatch):
     location = request.getfixturevalue("postgres")() if request.param == "postgres" else str(tmp_path / "grades.db")
     monkeypatch.setenv("GRADE_DB", location)
     return location
+
+
+class Server:
+    """A real `grade serve` on a loopback port. It can be killed and started again."""
+
+    BACKEND = "the-backend-token"
+
+    def __init__(self, folder, *options):
+        self.port, self.folder, self.log = free_port(), folder, folder / "server.log"
+        self.url, self._options = f"http://127.0.0.1:{self.port}", [*map(str, options)]
+        self._clients = []
+        self.start()
+
+    def start(self):
+        command = [sys.executable, "-m", "grader", "serve", "--port", str(self.port), *self._options]
+        with self.log.open("a") as log:
+            environment = os.environ | {"GRADE_API_TOKEN": self.BACKEND}
+            self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
+        wait_until(self._is_up, 90)
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return self.client().get("/health").is_success
+        except httpx.TransportError:
+            return self._clients.pop().close()
+
+    @property
+    def instructor(self):
+        """The token of the first start."""
+        return re.search(r"#token=(\S+)", self.log.read_text())[1]
+
+    def client(self, token=BACKEND):
+        self._clients.append(httpx.Client(base_url=self.url, headers={"Authorization": f"Bearer {token}"}, timeout=150))
+        return self._clients[-1]
+
+    def stop(self, how=signal.SIGTERM):
+        for client in self._clients:
+            client.close()
+        self.process.send_signal(how)
+        self.process.wait(60)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve(*options)` starts a server in `tmp_path`, and stops it after the test."""
+    started = []
+
+    def start(*options):
+        started.append(Server(tmp_path, *options))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()

@@ -28,6 +28,11 @@ _HOMES = {
     "verify": "author",
     "release": "author",
     "schema": "author",
+    "serve": "serve",
+    "worker": "serve",
+    "token": "serve",
+    "lti": "lti",
+    "package": "package",
     "doctor": "doctor",
 }
 

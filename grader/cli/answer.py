@@ -5,7 +5,7 @@ from contextlib import closing
 
 import click
 
-from grader.cli.common import course_option, finish, json_option, width
+from grader.cli.common import course_option, finish, json_option, server_option, width
 from grader.errors import GradeError
 from grader.text import count
 
@@ -14,9 +14,10 @@ from grader.text import count
 @click.command("answer", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("id")
 @click.argument("values", nargs=-1)
+@server_option
 @course_option
 @json_option
-def answer_command(id: str, values: tuple[str, ...], folder: str | None, as_json: bool) -> None:
+def answer_command(id: str, values: tuple[str, ...], server: str | None, folder: str | None, as_json: bool) -> None:
     """Grade a typed answer, one value a part. With no value, it asks."""
     from grader.course.exercise import CodeExercise
     from grader.course.loading import Course
@@ -41,8 +42,13 @@ def answer_command(id: str, values: tuple[str, ...], folder: str | None, as_json
             f"`{id}` has {parts} parts, and you gave {count(len(values), 'value')}. "
             'Put quotes around a value with spaces, as in "ln 2", and give "" for a part that you skip.'
         )
+    text = ("\n" if parts > 1 or by_lines else " ").join(values)
+    if server:
+        from grader.cli.remote import hand_in
+
+        finish(hand_in(server, text.encode("utf-8", "replace"), id, None), as_json)
     with closing(Sandbox(own_code=True)) as sandbox:
-        result = Grader(course, sandbox).grade(("\n" if parts > 1 or by_lines else " ").join(values), id)
+        result = Grader(course, sandbox).grade(text, id)
     finish(result, as_json)
 
 

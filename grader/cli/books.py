@@ -26,6 +26,15 @@ exercises_option = click.option(
 context_option = click.option(
     "--lms-course", "context", metavar="ID", help="Only this LMS course; see `grade lti list`."
 )
+broker_option = click.option(
+    "--broker",
+    envvar="GRADE_BROKER",
+    metavar="URL",
+    help="Grade on the workers of this redis:// URL. Also GRADE_BROKER.",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="How many to grade at once. Default: one a core, or 16 with a broker."
+)
 
 
 def open_book(location: str, create: bool = False) -> "Gradebook":

@@ -16,6 +16,9 @@ course_option = click.option(
     help="The course folder. Default: the course around the working directory, else the bundled one.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+server_option = click.option(
+    "--server", metavar="URL", help="Hand it in there, for credit. Your token goes in GRADE_TOKEN."
+)
 
 
 def width() -> int:

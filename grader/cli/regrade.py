@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.books import db_option, exercises_option, open_book, say
+from grader.cli.books import broker_option, db_option, exercises_option, jobs_option, open_book, say
 from grader.cli.common import course_option, json_option
 from grader.errors import GradeError
 from grader.text import count, listing, one_line
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 @click.option(
     "--handed-in", metavar="TIME", help='The hand-in time of work that has none, as in "2027-03-01 18:00+01:00".'
 )
-@click.option("--jobs", type=click.IntRange(1, 1024), help="How many to grade at once. Default: one a core.")
+@jobs_option
+@broker_option
 @db_option
 @course_option
 @json_option
@@ -43,6 +44,7 @@ def regrade_command(
     no_cache: bool,
     handed_in: str | None,
     jobs: int | None,
+    broker: str | None,
     db: str,
     folder: str | None,
     as_json: bool,
@@ -56,7 +58,7 @@ def regrade_command(
     import msgspec
 
     from grader.course.loading import Course
-    from grader.gradebook.workers import local_workers
+    from grader.gradebook.workers import start_workers
 
     course = Course(folder)
     for id in exercises:
@@ -67,7 +69,7 @@ def regrade_command(
         raise GradeError("--handed-in is for the work in a PATH. Stored work keeps its time.")
     with ExitStack() as stack:
         # First, so that they warm up while the database's library is imported.
-        workers = [stack.enter_context(closing(worker)) for worker in local_workers(course.root, jobs, fork=True)]
+        workers = [stack.enter_context(closing(item)) for item in start_workers(course.root, broker, jobs, fork=True)]
         from grader.gradebook.batch import Batch
         from grader.lms.intake import Intake
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.common import course_option, finish, json_option, width
+from grader.cli.common import course_option, finish, json_option, server_option, width
 from grader.course.locating import locate, private_folders
 from grader.errors import GradeError
 from grader.sandbox.pool import MAX_SOURCE, Sandbox
@@ -56,14 +56,21 @@ def _read(file: Path, most: int) -> bytes:
 @click.command("submit")
 @click.argument("file", type=click.Path(path_type=Path))
 @exercise_option
+@server_option
 @click.option("--show-hidden", is_flag=True, help="For instructors: also show each failing case in full.")
 @course_option
 @json_option
-def submit_command(file: Path, exercise: str | None, show_hidden: bool, folder: str | None, as_json: bool) -> None:
+def submit_command(
+    file: Path, exercise: str | None, server: str | None, show_hidden: bool, folder: str | None, as_json: bool
+) -> None:
     """Grade a file.
 
     Exits 0 if it passed, 1 if it failed, 2 for bad usage or a bad course, 3 for a fault of the grader.
     """
+    if server:
+        from grader.cli.remote import hand_in
+
+        finish(hand_in(server, read_submission(file), exercise, click.format_filename(file.name)), as_json)
     with own_grader(folder) as grader:
         result = grader.grade(source := read_submission(file), exercise, click.format_filename(file))
         if show_hidden and result.status == "failed":

@@ -16,7 +16,7 @@ def task_text(exercise: Exercise, width: int) -> str:
     spec = exercise.spec
     blocks = [_reflow(block, width) for block in spec.prompt.strip().split("\n\n")]
     if isinstance(exercise, CodeExercise):
-        blocks += _examples_and_rules(exercise, width)
+        blocks += examples_and_rules(exercise, width)
     elif isinstance(spec, OutputSpec):
         blocks.append(textwrap.indent(clean(spec.code.strip()), "    "))
     elif isinstance(spec, ChoiceSpec):
@@ -29,7 +29,7 @@ def task_text(exercise: Exercise, width: int) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _examples_and_rules(exercise: CodeExercise, width: int) -> list[str]:
+def examples_and_rules(exercise: CodeExercise, width: int) -> list[str]:
     spec, cases = exercise.spec, exercise.cases if isinstance(exercise, CaseExercise) else []
     blocks, examples = [], []
     for case in [case for case in cases if not case.hidden][:6]:

@@ -76,12 +76,19 @@ class Gradebook(Database):
     def add_version(self, connection: Connection, version: Version, cases: list[str]) -> None:
         self.add_new(connection, t.versions, [version._asdict() | {"cases": msgspec.json.encode(cases).decode()}])
 
-    def record(self, connection: Connection, gradings: Sequence[Grading], bodies: Mapping[str, str]) -> list[Grading]:
-        """Add each result that is news, and return those. A fault never takes the place of a grade."""
+    def record(
+        self, connection: Connection, gradings: Sequence[Grading], bodies: Mapping[str, str], only_owed: bool = False
+    ) -> list[Grading]:
+        """Add each result that is news, and return those. A fault never takes the place of a grade.
+
+        With `only_owed`, nor does anything else: work that was sent out twice counts once.
+        """
         standing, now, news = self.find([item.submission.id for item in gradings], connection), time.time(), []
         for grading in gradings:
             before = standing[grading.submission.id]
-            if (before.version, before.outcome) != grading[1:] and (grading.version or not before.version):
+            if (before.version, before.outcome) != grading[1:] and (
+                (grading.version and not only_owed) or not before.version
+            ):
                 standing[before.id] = before._replace(version=grading.version, outcome=grading.outcome)
                 news.append(grading._replace(submission=before))
         if news:
@@ -148,9 +155,14 @@ class Gradebook(Database):
     def student_ids(self) -> set[str]:
         return {row[0] for row in self.rows(sa.select(t.students.c.id))}
 
+    def find_student(self, id: str) -> Student | None:
+        return next(
+            (Student(*row) for row in self.rows(t.students.select().where(t.students.c.id == one_line(id, 1000)))), None
+        )
+
     def student(self, id: str) -> Student:
-        if rows := self.rows(t.students.select().where(t.students.c.id == one_line(id, 1000))):
-            return Student(*rows[0])
+        if found := self.find_student(id):
+            return found
         everyone = self.students()
         named = [
             key for key, other in everyone.items() if id.casefold() in (other.name.casefold(), other.email.casefold())

@@ -38,25 +38,32 @@ def version_of(exercise: Exercise) -> Version:
 
 
 def runtime_for(exercise: Exercise) -> str:
+    libraries = [f"{name} {version}" for name, version in libraries_for(exercise).items()]
+    return ", ".join([f"grade {__version__} ({own_code()})", f"Python {platform.python_version()}", *libraries])
+
+
+def libraries_for(exercise: Exercise) -> dict[str, str]:
+    """The installed version of each library that grading it may use."""
     imports = exercise.spec.imports if isinstance(exercise, CodeExercise) else []
-    return _runtime(frozenset(name.partition(".")[0] for name in imports) - sys.stdlib_module_names)
+    return _libraries(frozenset(name.partition(".")[0] for name in imports) - sys.stdlib_module_names)
 
 
 @cache
-def _runtime(packages: frozenset[str]) -> str:
+def _libraries(packages: frozenset[str]) -> dict[str, str]:
     names = {*_ALWAYS, *(name for package in packages for name in _NAMED.get(package, ()))}
-    if others := packages - _NAMED.keys():
-        for package, owners in metadata.packages_distributions().items():
-            names.update(owners if package in others or "*" in others else ())
-    libraries = []
+    if "*" in packages:
+        names.update(name for named in _NAMED.values() for name in named)
+    if others := packages - _NAMED.keys() - {"*"}:
+        names.update(name for package in others for name in metadata.packages_distributions().get(package, ()))
+    found = {}
     for name in sorted(names):
         with suppress(metadata.PackageNotFoundError):
-            libraries.append(f"{name} {metadata.version(name)}")
-    return ", ".join([f"grade {__version__} ({_own_code()})", f"Python {platform.python_version()}", *libraries])
+            found[name] = metadata.version(name)
+    return found
 
 
 @cache
-def _own_code() -> str:
+def own_code() -> str:
     """The version number alone would miss a change in a checkout."""
     paths = [*Path(PACKAGE).glob("*.py"), *(path for part in _JUDGING for path in Path(PACKAGE, part).rglob("*.py"))]
     return digest(b"".join(path.read_bytes() for path in sorted(paths)))[:12]

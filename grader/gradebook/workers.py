@@ -1,4 +1,4 @@
-"""Workers on this machine: a process for each core, each with a sandbox of its own."""
+"""Starts workers. On this machine that is a process for each core, each with a sandbox of its own."""
 
 import contextlib
 import gc
@@ -10,16 +10,23 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from grader.course.locating import private_folders
-from grader.errors import GraderFault
+from grader.errors import GraderFault, needing
 from grader.gradebook.jobs import JobRunner, Worker
+from grader.gradebook.versions import own_code
 from grader.sandbox.pool import Sandbox
 
 _TRIES = 3
 
 
-def local_workers(root: Path, count: int | None = None, fork: bool = False) -> list[Worker]:
+def start_workers(root: Path, broker: str | None, count: int | None, fork: bool = False) -> list[Worker]:
     """`fork` starts them sooner, and is for a caller that has no threads and no database open yet."""
+    if broker:
+        with needing("cluster"):
+            from grader.gradebook.cluster import RemoteWorker, celery_app
+        app = celery_app(broker)
+        return [RemoteWorker(str(root), app, broker) for _ in range(count or 16)]
     Sandbox()  # refuses a system without kernel confinement
+    own_code()  # hashed now, as the files may be replaced while it runs
     cores = sorted(os.sched_getaffinity(0))
     count = count or len(cores)
     # A worker and its sandbox only ever wait for each other, so they do best on one core.

@@ -40,11 +40,19 @@ class _NotAsked(_Spare):
 
 class Intake:
     def __init__(
-        self, path: Path, course: Course, exercises: Collection[str], known: Callable[[], Collection[str]]
+        self,
+        path: Path,
+        course: Course,
+        exercises: Collection[str],
+        known: Callable[[], Collection[str]],
+        owner: str = "",
     ) -> None:
-        """`exercises` limits the grading to those. `known` gives the ids of the students in the gradebook."""
+        """`exercises` limits the grading to those. `known` gives the ids of the students in the gradebook.
+
+        With `owner`, all the files are that one student's.
+        """
         self._course, self._wanted = course, [course[id] for id in exercises]
-        self._placement = Placement(path, course.matcher, known)
+        self._placement = Placement(path, course.matcher, known, owner)
         self.kind, self.listed = listing(sorted(self._placement.kinds)), self._placement.listed
 
     @property

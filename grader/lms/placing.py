@@ -44,12 +44,17 @@ class _Level(NamedTuple):
 
 
 class Placement:
-    def __init__(self, path: Path, matcher: Matcher, known: Callable[[], Collection[str]]) -> None:
+    def __init__(self, path: Path, matcher: Matcher, known: Callable[[], Collection[str]], owner: str = "") -> None:
         self._matcher, self._known = matcher, known
         self.hand_ins: dict[HandIn, list[File]] = defaultdict(list)
         self.kinds: set[str] = set()
         self.litter, self.listed = 0, list[Listed]()
-        level = self._unwrap([(entry.path, entry) for entry in self.tidy(open_download(path))])
+        entries = self.tidy(open_download(path))
+        if owner:
+            student = as_student(owner)._replace(origin="autograder")
+            self.hand_ins[HandIn((student,))] = [File(entry, entry.path) for entry in entries]
+            return
+        level = self._unwrap([(entry.path, entry) for entry in entries])
         self._pass_over(level.passed)
         path = path.resolve()
         top = path.parent.name if CODE.search(path.name) else _label(path.name, path.is_file())
@@ -58,8 +63,8 @@ class Placement:
             self._place_lms(level.files, *level.lms, exercise)
             return
         files = self._open_exercise_zips(level.files)
-        if owner := self._sole_owner(files, top, level.wrappers):
-            self.hand_ins[HandIn((as_student(owner),))] = [File(entry, name) for name, entry in files]
+        if sole := self._sole_owner(files, top, level.wrappers):
+            self.hand_ins[HandIn((as_student(sole),))] = [File(entry, name) for name, entry in files]
             return
         folders: dict[str, Paths] = defaultdict(list)
         loose = []

@@ -9,10 +9,41 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "cursors",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "keys",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("pem", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_table(
+        "nonces",
+        sa.Column("nonce", sa.Text(), nullable=False),
+        sa.Column("expires", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("nonce"),
+    )
+    op.create_index(op.f("ix_nonces_expires"), "nonces", ["expires"], unique=False)
+    op.create_table(
         "outcomes",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "platforms",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("issuer", sa.Text(), nullable=False),
+        sa.Column("client_id", sa.Text(), nullable=False),
+        sa.Column("deployments", sa.Text(), nullable=False),
+        sa.Column("auth_url", sa.Text(), nullable=False),
+        sa.Column("token_url", sa.Text(), nullable=False),
+        sa.Column("keys_url", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "policies",
@@ -42,6 +73,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("context", sa.Text(), nullable=True),
+        sa.Column("exercise", sa.Text(), nullable=True),
+        sa.Column("expires", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_index(op.f("ix_tokens_expires"), "tokens", ["expires"], unique=False)
+    op.create_table(
         "versions",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("exercise", sa.Text(), nullable=False),
@@ -50,6 +92,48 @@ def upgrade() -> None:
         sa.Column("cases", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
     )
+    op.create_table(
+        "contexts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("members_url", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["platform"],
+            ["platforms.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "links",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("student", sa.Text(), nullable=False),
+        sa.Column("exercise", sa.Text(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("resource", sa.Text(), nullable=False),
+        sa.Column("item_url", sa.Text(), nullable=True),
+        sa.Column("items_url", sa.Text(), nullable=True),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("due", sa.Double(), nullable=True),
+        sa.Column("busy_until", sa.Double(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("sent", sa.Text(), nullable=True),
+        sa.Column("replied", sa.Double(), nullable=False),
+        sa.Column("reported", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["platform"],
+            ["platforms.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["student"],
+            ["students.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_links_due"), "links", ["due"], unique=False)
+    op.create_index(op.f("ix_links_student"), "links", ["student"], unique=False)
     op.create_table(
         "overrides",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,85 @@
+"""Autograder bundles for Gradescope and PrairieLearn. Each holds this package, the exercises and two small scripts."""
+
+import html
+import io
+import json
+import uuid
+import zipfile
+from collections.abc import Sequence
+from importlib import metadata
+from importlib.resources import files
+from pathlib import Path
+
+from grader.course.exercise import CodeExercise, Exercise
+from grader.errors import GradeError
+from grader.feedback.task import task_text
+from grader.gradebook.versions import libraries_for
+from grader.sandbox.launch import PACKAGE
+
+Bundle = dict[str, bytes]
+_IMAGE = "python:3.12-slim"
+
+
+def _script(name: str) -> bytes:
+    return (files("grader.lms") / "scripts" / name).read_bytes().replace(b"\r\n", b"\n")
+
+
+def _common(exercises: Sequence[Exercise]) -> Bundle:
+    sources = [path for pattern in ("*.py", "*.toml") for path in Path(PACKAGE).rglob(pattern)]
+    names = {path: path.relative_to(PACKAGE).as_posix() for path in sources}
+    bundle = {f"grader/{name}": path.read_bytes() for path, name in names.items() if not name.startswith("bundled/")}
+    for exercise in exercises:
+        bundle |= {
+            f"course/{name}": content for name, content in exercise.files.contents.items() if content is not None
+        }
+    pins = {f"{name}=={version}" for exercise in exercises for name, version in libraries_for(exercise).items()}
+    return bundle | {
+        "requirements.txt": "\n".join([*sorted(pins), f"PyYAML=={metadata.version('PyYAML')}", ""]).encode()
+    }
+
+
+def gradescope(exercises: Sequence[Exercise]) -> bytes:
+    bundle = _common(exercises) | {name: _script(name) for name in ("setup.sh", "run_autograder")}
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, content in sorted(bundle.items()):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def prairielearn(exercise: Exercise, image: str | None) -> Bundle:
+    """A question's folder."""
+    if not isinstance(exercise, CodeExercise):
+        raise GradeError(
+            f"`{exercise.id}` is a typed answer, and PrairieLearn has question types of its own for those."
+        )
+    # Without a prepared image, the libraries are installed for each submission. Student code has no network either way.
+    options = {"enabled": True, "image": image or _IMAGE, "entrypoint": "/bin/sh /grade/tests/run.sh", "timeout": 300}
+    info = {
+        "uuid": str(uuid.uuid4()),
+        "title": exercise.title,
+        "topic": exercise.path.parent.name,
+        "type": "v3",
+        "singleVariant": True,
+        "gradingMethod": "External",
+        "externalGradingOptions": options | {"enableNetworking": not image},
+    }
+    page = (
+        f"<pl-question-panel>\n<pre>{_escape(task_text(exercise, 90))}</pre>\n"
+        f'<pl-file-editor file-name="{_escape(exercise.file_name)}" ace-mode="ace/mode/python">\n'
+        f"{_escape(exercise.starter)}</pl-file-editor>\n</pl-question-panel>\n"
+        "<pl-submission-panel>\n<pl-external-grader-results></pl-external-grader-results>\n"
+        "<pl-file-preview></pl-file-preview>\n</pl-submission-panel>\n"
+    )
+    bundle = {
+        f"tests/{name}": content for name, content in (_common([exercise]) | {"run.sh": _script("run.sh")}).items()
+    }
+    dockerfile = f"FROM {_IMAGE}\nCOPY tests/requirements.txt /\nRUN pip install --no-cache-dir -r /requirements.txt\n"
+    texts = {"info.json": json.dumps(info, indent=2) + "\n", "question.html": page, "Dockerfile": dockerfile}
+    return bundle | {name: text.encode() for name, text in texts.items()}
+
+
+def _escape(text: str) -> str:
+    """The page is a Mustache template too."""
+    return html.escape(text).replace("{", "&#123;")

@@ -1,0 +1,180 @@
+"""The JSON API. `/openapi.json` describes it."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import APIRouter, Header, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import AfterValidator, BaseModel, Field
+
+from grader.feedback.task import task_text
+from grader.gradebook import exports
+from grader.gradebook.marks import marks
+from grader.gradebook.records import Stored
+from grader.result import Hint, Result
+from grader.server.access import Caller, Denied
+from grader.server.regrading import Regrade
+from grader.server.site import Site, TheSite, Who
+from grader.text import one_line
+
+
+def _plain(text: str) -> str:
+    if one_line(text, 1000) != text or text != text.strip():
+        raise ValueError("it has a control character, or space at an end")
+    return text
+
+
+Name = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_plain)]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Work(BaseModel):
+    student: Name | None = Field(None, description="Needed with a backend token. A student's token says who it is.")
+    exercise: Name | None = Field(None, description="By default it follows from `file` or the functions defined.")
+    source: str = Field(description="Python code, a notebook's JSON, or a typed answer with one value a line.")
+    file: Name | None = None
+
+
+class Override(BaseModel):
+    student: Name
+    exercise: Name
+    score: float | None = Field(description="Null lifts the override.")
+    reason: str = Field(min_length=1, max_length=2000)
+
+
+class RegradeOrder(BaseModel):
+    exercise: Name | None = None
+    preview: bool = False
+
+
+class TokenOrder(BaseModel):
+    student: Name
+    exercise: Name | None = Field(None, description="Limits the token to this exercise.")
+    days: float = Field(180, gt=0, le=3660)
+
+
+class Receipt(msgspec.Struct):
+    id: str
+    result: Result | None
+
+
+_REFERENCES, SCHEMAS = msgspec.json.schema_components([Receipt, list[Hint]], ref_template="#/components/schemas/{name}")
+_RECEIPT, _HINTS = ({"content": {"application/json": {"schema": schema}}} for schema in _REFERENCES)
+_REFUSALS: dict[int | str, Any] = {
+    status: {"model": Problem} for status in (400, 401, 403, 404, 409, 413, 422, 429, 503)
+}
+router = APIRouter(prefix="/api", responses=_REFUSALS)
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
+
+
+async def _receipt(site: Site, row: Stored, wait: bool) -> Response:
+    return _json(Receipt(row.id, await site.result(row, wait)))
+
+
+@router.post("/submissions", responses={200: _RECEIPT})
+async def hand_in(
+    work: Work,
+    site: TheSite,
+    caller: Who,
+    wait: bool = False,
+    idempotency_key: Annotated[str | None, Header(max_length=300)] = None,
+) -> Response:
+    """Answers once the work is safely stored. Sent again with the same `Idempotency-Key`, it is stored only once."""
+    row = await site.hand_in(caller, work.student, work.exercise, work.source, work.file, idempotency_key)
+    return await _receipt(site, row, wait)
+
+
+@router.get("/submissions/{id}", responses={200: _RECEIPT})
+async def read_submission(id: str, site: TheSite, caller: Who, wait: bool = False) -> Response:
+    """`result` is null until it is graded."""
+    return await _receipt(site, await run_in_threadpool(site.submission, caller, id), wait)
+
+
+@router.get("/submissions/{id}/hints", responses={200: _HINTS})
+async def read_hints(id: str, site: TheSite, caller: Who) -> Response:
+    """The hint ladder, least concrete first."""
+    row = await run_in_threadpool(site.submission, caller, id)
+    return _json((await site.run(caller, row.exercise, await run_in_threadpool(site.source, row), "hints")).hints)
+
+
+@router.get("/exercises")
+def list_exercises(site: TheSite, caller: Who) -> list[dict[str, Any]]:
+    """What a student may know of each exercise."""
+    return [
+        {"id": item.id, "kind": item.spec.kind, "title": item.title, "points": item.spec.points}
+        | {"task": task_text(item, 100), "starter": getattr(item, "starter", None)}
+        for item in site.exercises(caller)
+    ]
+
+
+@router.get("/marks", responses={200: {"content": {"text/csv": {}}}})
+def list_marks(
+    site: TheSite, caller: Who, format: Literal["json", "csv"] = "json", student: Name | None = None
+) -> Response:
+    """The marks that count. A student gets their own."""
+    only = [caller.name] if caller.role == "student" else [student] if student else []
+    found = marks(site.book, (), caller.context, only)
+    if format == "csv":
+        caller.must_be("instructor", "backend")
+        text = exports.as_csv(
+            {id: who for id, who in site.book.students(caller.context).items() if id in only or not only}, found
+        )
+        return Response(text.encode("utf-8" if text.isascii() else "utf-8-sig"), media_type="text/csv")
+    hide = caller.role == "student"  # the reason for an override is for instructors
+    return _json(
+        [
+            {"student": mark.student, "exercise": mark.exercise}
+            | exports.mark_fields(mark._replace(note="") if hide and mark.overridden else mark)
+            for _, mark in sorted(found.items())
+        ]
+    )
+
+
+@router.post("/overrides", status_code=204)
+def set_override(order: Override, site: TheSite, caller: Who) -> None:
+    site.override(caller, order.student, order.exercise, order.score, order.reason)
+
+
+def _progress(job: Regrade) -> dict[str, Any]:
+    return vars(job) | {"moves": [move._asdict() for move in job.moves]}
+
+
+@router.post("/regrade", status_code=202)
+def start_regrade(order: RegradeOrder, site: TheSite, caller: Who) -> dict[str, Any]:
+    """Grade the stored work against the course as it is now. With `preview`, nothing is stored."""
+    caller.must_be("instructor")
+    return _progress(
+        site.regrader.start(
+            caller.context, order.exercise and site.check_exercise(caller, order.exercise), order.preview
+        )
+    )
+
+
+@router.get("/regrade")
+def read_regrade(site: TheSite, caller: Who) -> dict[str, Any]:
+    """The latest regrade, with who moved once it is over."""
+    caller.must_be("instructor")
+    if caller.context not in site.regrader.latest:
+        raise Denied(404, "No regrade has been started.")
+    return _progress(site.regrader.latest[caller.context])
+
+
+@router.post("/tokens", status_code=201)
+def issue_token(order: TokenOrder, site: TheSite, caller: Who) -> dict[str, str]:
+    """A token for one student, and the link that signs them in."""
+    caller.must_be("backend")
+    known = site.book.find_student(order.student)
+    student = Caller(
+        "student",
+        order.student,
+        (known and known.context) or None,
+        order.exercise and site.check_exercise(caller, order.exercise),
+    )
+    token = site.tokens.issue(student, order.days * 86400)
+    return {"token": token, "url": f"{site.url}/#token={token}"}

@@ -1,0 +1,52 @@
+"""The course as it is on disk now. An edit takes effect without a restart."""
+
+import os
+import threading
+import time
+from pathlib import Path
+
+from grader.course.exercise import Exercise
+from grader.course.loading import Course
+from grader.errors import CourseError
+from grader.gradebook.versions import Version, version_of
+
+_LOOK_EVERY = 1.0  # seconds
+
+
+class Catalog:
+    def __init__(self, root: Path) -> None:
+        self.root, self._turn = root, threading.RLock()
+        self._state, self._looked = self._look(), time.monotonic()
+        self._course = Course(root)
+        self._versions: dict[Exercise, Version] = {}
+
+    def _look(self) -> list[tuple[str, int, int]]:
+        found = []
+        for top in ("exercises", "solutions"):
+            for folder, _, names in os.walk(self.root / top):
+                for name in names:
+                    try:
+                        status = os.stat(path := os.path.join(folder, name))
+                    except OSError:  # an editor's file that has just gone
+                        continue
+                    found.append((path, status.st_mtime_ns, status.st_size))
+        return found
+
+    def course(self, now: bool = False) -> Course:
+        with self._turn:
+            if now or time.monotonic() > self._looked + _LOOK_EVERY:
+                state, self._looked = self._look(), time.monotonic()
+                if state != self._state:
+                    try:
+                        self._course, self._state, self._versions = Course(self.root), state, {}
+                    except CourseError:  # in the middle of being replaced, perhaps
+                        if now:
+                            raise
+            return self._course
+
+    def version(self, id: str) -> Version:
+        with self._turn:
+            exercise = self.course()[id]
+            if exercise not in self._versions:
+                self._versions[exercise] = version_of(exercise)
+            return self._versions[exercise]

@@ -1,0 +1,201 @@
+"""Takes submissions in, has them graded, and records the results.
+
+The database is the record of what is owed: a submission is stored before it is acknowledged, and whatever has no
+result is sent again. One thread does the writing, so that a burst shares its commits.
+"""
+
+import logging
+import queue
+import threading
+import time
+from collections import Counter
+from concurrent.futures import Future
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from grader.errors import GradeError, GraderFault
+from grader.gradebook import tables as t
+from grader.gradebook.book import PAGE, STORED, Gradebook, as_stored
+from grader.gradebook.jobs import Done, Worker
+from grader.gradebook.policies import Policies
+from grader.gradebook.records import Grading, Stored, Submission
+from grader.gradebook.versions import Version, digest
+from grader.result import Feedback, Result
+from grader.server.access import Denied
+from grader.server.catalog import Catalog
+from grader.server.scheduling import Scheduler
+from grader.text import count
+
+log = logging.getLogger("grader")
+MAX_OWED = 200_000
+_SWEEP_EVERY, _ORPHANED_AFTER = 5, 30  # seconds; until then a submission is left to the server that took it
+_HELD_BYTES = 4096  # a larger source waits in the database, not in memory
+
+
+class _Arrival(NamedTuple):
+    submission: Submission
+    stored: "Future[Stored]"
+
+
+class _Graded(NamedTuple):
+    row: Stored
+    version: Version | None
+    done: Done
+
+
+class Desk:
+    def __init__(self, book: Gradebook, catalog: Catalog, scheduler: Scheduler) -> None:
+        self._book, self._catalog, self._scheduler = book, catalog, scheduler
+        self.owed: dict[str, Future[str]] = {}  # each gives its outcome, once that is stored
+        self.graded: Counter[str] = Counter()
+        self._inbox = queue.SimpleQueue[_Arrival | _Graded | None]()
+        self._versions: set[str] = set()  # known to be stored
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._inbox.put(None)
+        self._thread.join()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def take(self, submission: Submission) -> "Future[Stored]":
+        if len(self.owed) >= MAX_OWED:
+            raise Denied(503, "Too much is waiting to be graded. This was not stored; hand it in again soon.", 30)
+        stored: Future[Stored] = Future()
+        stored.set_running_or_notify_cancel()  # it is stored even if its sender hangs up
+        self._inbox.put(_Arrival(submission, stored))
+        return stored
+
+    def _run(self) -> None:
+        swept, age = 0.0, 0
+        while True:
+            items = []
+            try:
+                items.append(self._inbox.get(timeout=1))
+                while len(items) < PAGE:
+                    items.append(self._inbox.get_nowait())
+            except queue.Empty:
+                pass
+            arrivals, graded = (
+                [x for x in items if isinstance(x, _Arrival)],
+                [x for x in items if isinstance(x, _Graded)],
+            )
+            try:
+                if arrivals or graded:
+                    self._write(arrivals, graded)
+                if time.monotonic() > swept + _SWEEP_EVERY:
+                    self._sweep(age)
+                    swept, age = time.monotonic(), _ORPHANED_AFTER
+            except Exception as error:
+                log.error("The gradebook failed: %s", error, exc_info=not isinstance(error, GradeError))
+                for arrival in arrivals:
+                    if not arrival.stored.done():
+                        arrival.stored.set_exception(Denied(503, "It could not be stored. Hand it in again soon.", 5))
+                for item in graded:
+                    self._drop(item.row.id)
+                time.sleep(0.2)
+            if None in items:
+                return
+
+    def _write(self, arrivals: list[_Arrival], graded: list[_Graded]) -> None:
+        rows = [as_stored(arrival.submission) for arrival in arrivals]
+        policies = Policies(self._book, {row.student for row in rows}) if rows else None
+        answers: list[Stored | Denied] = []
+        new: list[tuple[Submission, Stored]] = []
+        with self._book.writing() as connection:
+            self._record(connection, graded)
+            held = self._book.find([row.id for row in rows], connection) if rows else {}
+            for (submission, _), row in zip(arrivals, rows, strict=True):
+                assert policies
+                limit = policies.of(submission.student.context, row.student, row.exercise).attempts
+                if row.id in held:
+                    same = (held[row.id].exercise, held[row.id].source) == (row.exercise, row.source)
+                    answers.append(
+                        held[row.id] if same else Denied(409, "This idempotency key was used for other work.")
+                    )
+                elif (
+                    limit and self._attempts(connection, row) + sum(other[1:3] == row[1:3] for _, other in new) >= limit
+                ):
+                    answers.append(Denied(403, f"No attempt is left: the limit is {count(limit, 'attempt')}."))
+                else:
+                    answers.append(held.setdefault(row.id, row))
+                    new.append((submission, row))
+            if new:
+                self._book.store(connection, new)
+        self._versions.update(item.version.digest for item in graded if item.version)
+        for submission, row in new:
+            self._enqueue(row, submission.source if len(submission.source) <= _HELD_BYTES else None)
+        for arrival, answer in zip(arrivals, answers, strict=True):
+            if isinstance(answer, Denied):
+                arrival.stored.set_exception(answer)
+            else:
+                arrival.stored.set_result(answer)
+        for row, _, done in graded:
+            self.graded[self._book.result(done.outcomes[0]).status] += 1
+            self.owed.pop(row.id).set_result(done.outcomes[0])
+
+    @staticmethod
+    def _attempts(connection: Connection, row: Stored) -> int:
+        c = t.submissions.c
+        query = sa.select(sa.func.count()).where(c.student == row.student, c.exercise == row.exercise, ~c.free)
+        return connection.scalar(query) or 0
+
+    def _record(self, connection: Connection, graded: list[_Graded]) -> None:
+        if not graded:
+            return
+        for _, version, done in graded:
+            if version and version.digest not in self._versions:
+                self._book.add_version(connection, version, done.cases)
+        gradings = [Grading(row, version and version.digest, done.outcomes[0]) for row, version, done in graded]
+        bodies = {key: body for item in graded for key, body in item.done.bodies.items()}
+        news = self._book.record(connection, gradings, bodies, only_owed=True)
+        if faults := [item.submission.id for item in news if not item.version]:
+            connection.execute(t.submissions.update().where(t.submissions.c.id.in_(faults)).values(free=True))
+
+    def _sweep(self, age: float) -> None:
+        c = t.submissions.c
+        if self.owed and age and len(self.owed) > 10 * PAGE:  # busy enough; it can wait
+            return
+        for row in self._book.rows(
+            STORED.where(c.outcome.is_(None), c.received <= time.time() - age).order_by(c.number)
+        ):
+            if row.id not in self.owed:
+                self._enqueue(Stored(*row), None)
+
+    def _enqueue(self, row: Stored, source: bytes | None) -> None:
+        self.owed[row.id] = Future()
+        self.owed[row.id].set_running_or_notify_cancel()
+        self._scheduler.submit(row.student, partial(self._grade, row, source))
+
+    def _drop(self, id: str) -> None:
+        """It stays owed in the database, where a sweep will find it."""
+        if waiting := self.owed.pop(id, None):
+            waiting.set_result("")
+
+    def _grade(self, row: Stored, source: bytes | None, worker: Worker) -> None:
+        try:
+            version = self._catalog.version(row.exercise)
+            done = worker.run(version, [self._book.contents([row.source])[row.source] if source is None else source])
+            self._inbox.put(_Graded(row, None if done.faults else version, done))
+        except Exception as error:
+            log.error("%s was not graded: %s", row.id, error, exc_info=not isinstance(error, GradeError))
+            if isinstance(error, GraderFault) or not isinstance(error, GradeError):
+                self._drop(row.id)
+            else:
+                self._inbox.put(_Graded(row, None, _broken(row.exercise)))
+
+
+def _broken(exercise: str) -> Done:
+    """What is wrong with a course could give its answers away, so the student is only told that it is."""
+    message = "Not graded, through no fault of the submission: the exercise needs mending. It cost no attempt."
+    body = msgspec.json.encode(Result(None, exercise, "error", None, 0, "kernel", [Feedback("grader-fault", message)]))
+    return Done([digest(body)], {digest(body): body.decode()}, {digest(body)})

@@ -1,0 +1,100 @@
+"""The students' pages. Each is a piece of HTML that `static/app.js` fetches with the token, so no cookie is needed."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Form
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+
+from grader.course.exercise import CodeExercise
+from grader.feedback.task import examples_and_rules
+from grader.gradebook.marks import marks
+from grader.gradebook.policies import Policies
+from grader.gradebook.report import templates
+from grader.result import Result
+from grader.server.access import Caller
+from grader.server.prose import as_html
+from grader.server.site import Site, TheSite, Who, checked_source
+from grader.work import code_of
+
+router = APIRouter(include_in_schema=False)
+_templates = templates("grader.server")
+_templates.filters.update(markdown=as_html, when=lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC")
+
+
+def page(name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(f"{name}.html").render(values), status)
+
+
+@router.get("/")
+async def shell(site: TheSite) -> HTMLResponse:
+    return page("shell", site=site)
+
+
+@router.get("/view/")
+def home(site: TheSite, caller: Who) -> HTMLResponse:
+    own = marks(site.book, students=[caller.name]) if caller.role == "student" else {}
+    return page(
+        "home", caller=caller, exercises=site.exercises(caller), marks={key[1]: mark for key, mark in own.items()}
+    )
+
+
+def _standing(site: Site, caller: Caller, id: str) -> dict[str, Any]:
+    """A student's mark, attempts and rules for one exercise."""
+    if caller.role != "student":
+        return {}
+    mark = marks(site.book, [id], students=[caller.name]).get((caller.name, id))
+    return {
+        "mark": mark,
+        "policy": Policies(site.book, [caller.name]).of(caller.context or "", caller.name, id),
+        "result_of": site.book.result,
+    }
+
+
+@router.get("/view/exercise")
+def exercise_page(id: str, site: TheSite, caller: Who, attempt: str = "") -> HTMLResponse:
+    exercise, standing = site.exercise(caller, id), _standing(site, caller, id)
+    attempts = standing["mark"].attempts if standing.get("mark") else []
+    shown = next((item for item in attempts[::-1] if attempt in ("", item.id)), None)
+    is_code = isinstance(exercise, CodeExercise)
+    return page(
+        "exercise",
+        caller=caller,
+        exercise=exercise,
+        is_code=is_code,
+        details="\n\n".join(examples_and_rules(exercise, 200)) if isinstance(exercise, CodeExercise) else "",
+        work=code_of(site.book.contents([shown.source])[shown.source]) if shown else getattr(exercise, "starter", ""),
+        id=shown and shown.id,
+        result=site.book.result(shown.outcome) if shown and shown.outcome else None,
+        **standing,
+    )
+
+
+@router.post("/view/submit")
+async def submit(
+    site: TheSite,
+    caller: Who,
+    exercise: Annotated[str, Form()],
+    value: Annotated[list[str] | None, Form()] = None,
+    key: Annotated[str, Form()] = "",
+) -> HTMLResponse:
+    text, id = "\n".join(value or []).replace("\r\n", "\n"), None
+    result: Result | None
+    if caller.role == "student":
+        row = await site.hand_in(caller, None, exercise, text, None, key)
+        id, result = row.id, await site.result(row, wait=True)
+    else:  # staff may try an exercise without joining the class
+        done = await site.run(caller, exercise, checked_source(text), "grade")
+        result = msgspec.json.decode(done.bodies[done.outcomes[0]], type=Result)
+    standing = await run_in_threadpool(_standing, site, caller, exercise)
+    is_code = bool(result and result.score is not None) and isinstance(site.exercise(caller, exercise), CodeExercise)
+    return page("outcome", caller=caller, exercise={"id": exercise}, id=id, result=result, is_code=is_code, **standing)
+
+
+@router.get("/view/hints")
+async def hints(id: str, site: TheSite, caller: Who) -> HTMLResponse:
+    row = await run_in_threadpool(site.submission, caller, id)
+    done = await site.run(caller, row.exercise, await run_in_threadpool(site.source, row), "hints")
+    return page("hints", hints=done.hints)

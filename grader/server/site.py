@@ -1,0 +1,190 @@
+"""The parts of a running server, and the operations that its API and its pages share."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from grader.course.exercise import Exercise
+from grader.errors import CourseError, GradeError, did_you_mean
+from grader.gradebook import tables as t
+from grader.gradebook.book import STORED, Gradebook
+from grader.gradebook.jobs import Done, Worker
+from grader.gradebook.marks import marks, override
+from grader.gradebook.records import Stored, Student, Submission
+from grader.gradebook.versions import digest
+from grader.lms.lti.outbox import Outbox
+from grader.lms.lti.registry import Registry
+from grader.lms.lti.services import Services
+from grader.result import Result
+from grader.sandbox.pool import MAX_SOURCE
+from grader.server.access import Caller, Denied, RateLimit, Tokens
+from grader.server.catalog import Catalog
+from grader.server.desk import Desk
+from grader.server.regrading import Regrader
+from grader.server.scheduling import Scheduler
+from grader.text import one_line
+from grader.work import from_text
+
+MAX_WAIT = 120  # seconds for which a request waits for its result
+MAX_WAITING = 20  # of one student's submissions and hints
+
+
+class Settings(NamedTuple):
+    url: str  # as browsers reach it
+    backend_token: str = ""
+    rate: int = 60  # submissions and hints a minute, for each student
+
+
+class Site:
+    def __init__(self, book: Gradebook, root: Path, workers: Sequence[Worker], settings: Settings) -> None:
+        self.book, self.url = book, settings.url.rstrip("/")
+        self.tokens, self._rate = Tokens(book, settings.backend_token), RateLimit(settings.rate)
+        self.catalog, self.scheduler = Catalog(root), Scheduler(workers)
+        self.desk = Desk(book, self.catalog, self.scheduler)
+        self.regrader = Regrader(book, self.catalog, self.scheduler)
+        self.registry = Registry(book)
+        self.services = Services(self.registry)
+        self.outbox = Outbox(self.registry, self.services)
+
+    def start(self) -> None:
+        self.desk.start()
+        self.outbox.start()
+
+    def close(self) -> None:
+        for part in (self.scheduler, self.desk, self.outbox, self.services):
+            part.close()
+
+    def check_exercise(self, caller: Caller, id: str) -> str:
+        ids = self.catalog.course().ids
+        if caller.role == "student" and caller.exercise not in (None, id):
+            raise Denied(403, f"This sign-in is for `{caller.exercise}` only.")
+        if id not in ids:
+            raise Denied(404, f"There is no exercise `{one_line(id)}`.{did_you_mean(id[:100], ids)}")
+        return id
+
+    def exercise(self, caller: Caller, id: str) -> Exercise:
+        try:
+            return self.catalog.course()[self.check_exercise(caller, id)]
+        except CourseError as error:
+            raise Denied(
+                503, str(error) if caller.role == "instructor" else "This exercise needs mending. Tell your instructor."
+            ) from None
+
+    def exercises(self, caller: Caller) -> list[Exercise]:
+        limit = caller.exercise if caller.role == "student" else None
+        return [exercise for exercise in self.catalog.course().survey()[0] if limit in (None, exercise.id)]
+
+    def _take_turn(self, caller: Caller) -> None:
+        if caller.role == "student":
+            self._rate.spend(caller.name)
+            if self.scheduler.waiting(caller.name) >= MAX_WAITING:
+                raise Denied(429, f"{MAX_WAITING} of yours are waiting to be graded already.", 5)
+
+    async def hand_in(
+        self, caller: Caller, student: str | None, exercise: str | None, text: str, file: str | None, key: str | None
+    ) -> Stored:
+        """Returns once it is safely stored."""
+        now = datetime.now(UTC).isoformat()
+        caller.must_be("student", "backend")
+        if caller.role == "student" and student not in (None, caller.name):
+            raise Denied(403, "A student's token hands in for that student alone.")
+        if not (student := caller.name if caller.role == "student" else student):
+            raise Denied(422, "Say whose work it is, in `student`.")
+        source = checked_source(text)
+        if not exercise:
+            try:
+                exercise = (
+                    caller.exercise or (await run_in_threadpool(self.catalog.course().match, file or "it", source)).id
+                )
+            except GradeError as error:
+                raise Denied(422, "Name the exercise." if isinstance(error, CourseError) else str(error)) from None
+        self.check_exercise(caller, exercise)
+        self._take_turn(caller)
+        id = digest(f"{student}\0{key}".encode("utf-8", "replace")) if key else secrets.token_hex(16)
+        who = Student(student, context=caller.context or "")
+        return await asyncio.wrap_future(
+            self.desk.take(Submission(who, exercise, one_line(file or f"{exercise}.py"), source, now, id=id))
+        )
+
+    def submission(self, caller: Caller, id: str) -> Stored:
+        query = STORED.add_columns(t.students.c.context).join(t.students).where(t.submissions.c.id == one_line(id))
+        for *fields, context in self.book.rows(query):
+            if caller.may_see((row := Stored(*fields)).student, context):
+                return row
+        raise Denied(404, "There is no such submission.")  # also for someone else's
+
+    def student(self, caller: Caller, id: str) -> Student:
+        if (found := self.book.find_student(id)) and caller.may_see(found.id, found.context):
+            return found
+        raise Denied(404, "There is no such student.")
+
+    async def result(self, row: Stored, wait: bool) -> Result | None:
+        outcome, deadline = row.outcome, time.monotonic() + MAX_WAIT
+        while wait and not outcome and (left := deadline - time.monotonic()) > 0:
+            if owed := self.desk.owed.get(row.id):
+                with suppress(TimeoutError):
+                    outcome = await asyncio.wait_for(asyncio.wrap_future(owed), left)
+            else:  # it has just been recorded, or another server has it
+                query = sa.select(t.submissions.c.outcome).where(t.submissions.c.id == row.id)
+                if not (outcome := (await run_in_threadpool(self.book.rows, query))[0][0]):
+                    await asyncio.sleep(0.25)
+        return msgspec.structs.replace(self.book.result(outcome), file=row.file) if outcome else None
+
+    def source(self, row: Stored) -> bytes:
+        return self.book.contents([row.source])[row.source]
+
+    async def run(self, caller: Caller, exercise: str, source: bytes, task: str) -> Done:
+        """A job that is not for marks, and is not stored."""
+        self._take_turn(caller)
+        self.exercise(caller, exercise)
+        job = self.scheduler.submit(
+            caller.name, lambda worker: worker.run(self.catalog.version(exercise), [source], task)
+        )
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(job), MAX_WAIT)
+        except (GradeError, TimeoutError) as error:
+            raise Denied(503, (caller.role == "instructor" and str(error)) or "That cannot be done just now.") from None
+
+    def override(self, caller: Caller, student: str, exercise: str, score: float | None, reason: str) -> None:
+        caller.must_be("instructor")
+        mark = marks(self.book, [one_line(exercise)], students=[self.student(caller, student).id]).get(
+            (student, exercise)
+        )
+        full = (mark and mark.max_score) or self.exercise(caller, exercise).spec.points
+        override(self.book, student, exercise, score, full, reason, caller.name)
+
+
+def checked_source(text: str) -> bytes:
+    source = from_text(text)
+    if len(source) > MAX_SOURCE:
+        raise Denied(413, f"The work is larger than {MAX_SOURCE >> 10} KB. Hand in the code alone, without data.")
+    return source
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+async def _caller(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> Caller:
+    if not given:
+        raise Denied(401, "Send your token, as `Authorization: Bearer TOKEN`.")
+    tokens: Tokens = request.app.state.site.tokens
+    return tokens.remembered(given.credentials) or await run_in_threadpool(tokens.look_up, given.credentials)
+
+
+TheSite = Annotated[Site, Depends(_site)]
+Who = Annotated[Caller, Depends(_caller)]

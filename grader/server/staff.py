@@ -1,0 +1,119 @@
+"""The instructors' pages. One who came from an LMS course sees only that course."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+
+from grader.errors import GradeError
+from grader.gradebook.history import history
+from grader.gradebook.marks import marks, total
+from grader.gradebook.report import summaries
+from grader.lms.lti import outbox
+from grader.lms.lti.launches import fetch_roster
+from grader.server.pages import page
+from grader.server.site import TheSite, Who
+from grader.work import code_of
+
+_LISTED = 200
+
+
+async def _instructor(caller: Who) -> None:
+    caller.must_be("instructor")
+
+
+router = APIRouter(prefix="/view", include_in_schema=False, dependencies=[Depends(_instructor)])
+Field = Annotated[str, Form()]
+
+
+@router.get("/report")
+def report(site: TheSite, caller: Who, exercise: str = "") -> HTMLResponse:
+    found = marks(site.book, [site.check_exercise(caller, exercise)] if exercise else [], caller.context)
+    shown = summaries(site.book, site.book.students(caller.context), found)
+    return page("class", caller=caller, summaries=shown, undelivered=len(outbox.undelivered(site.book, caller.context)))
+
+
+@router.get("/students")
+def students(site: TheSite, caller: Who, search: str = "", notice: str = "") -> HTMLResponse:
+    everyone = [
+        who for who in site.book.students(caller.context).values() if search.casefold() in " ".join(who[:3]).casefold()
+    ]
+    shown = sorted(everyone, key=lambda who: (who.name or who.id).casefold())[:_LISTED]
+    scores: dict[str, list[float]] = {who.id: [] for who in shown}
+    for mark in marks(site.book, students=list(scores)).values() if shown else ():
+        scores[mark.student] += [] if mark.score is None else [mark.score]
+    rows = [(who, len(scores[who.id]), total(scores[who.id])) for who in shown]
+    return page("students", caller=caller, rows=rows, more=len(everyone) - len(shown), search=search, notice=notice)
+
+
+@router.post("/roster")
+def roster(site: TheSite, caller: Who) -> HTMLResponse:
+    return students(
+        site,
+        caller,
+        notice=f"The LMS lists {fetch_roster(site.registry, site.services, caller.context or '')} students.",
+    )
+
+
+@router.get("/student")
+def student(id: str, site: TheSite, caller: Who) -> HTMLResponse:
+    who = site.student(caller, id)
+    return page(
+        "student",
+        caller=caller,
+        student=who,
+        marks=sorted(marks(site.book, students=[who.id]).values()),
+        events=history(site.book, who.id, [])[::-1][:_LISTED],
+        exercises=site.catalog.course().ids,
+        result_of=site.book.result,
+    )
+
+
+@router.get("/work")
+async def work(id: str, site: TheSite, caller: Who) -> HTMLResponse:
+    row = await run_in_threadpool(site.submission, caller, id)
+    source, result = await run_in_threadpool(site.source, row), await site.result(row, wait=False)
+    failures = (
+        (await site.run(caller, row.exercise, source, "failures")).failures
+        if result and result.status == "failed"
+        else []
+    )
+    who = await run_in_threadpool(site.student, caller, row.student)
+    return page("work", caller=caller, row=row, student=who, code=code_of(source), result=result, failures=failures)
+
+
+@router.post("/override")
+def override(site: TheSite, caller: Who, id: Field, exercise: Field, reason: Field, score: Field = "") -> HTMLResponse:
+    try:
+        value = float(score.replace(",", ".")) if score.strip() else None
+    except ValueError:
+        raise GradeError("The score is not a number.") from None
+    site.override(caller, id, exercise, value, reason)
+    return student(id, site, caller)
+
+
+@router.get("/regrade")
+def regrade(site: TheSite, caller: Who) -> HTMLResponse:
+    job = site.regrader.latest.get(caller.context)
+    names = site.book.students(caller.context) if job and job.moves else {}
+    return page(
+        "regrade", caller=caller, job=job, people=names, exercises=site.book.exercises(caller.context), most=1000
+    )
+
+
+@router.post("/regrade")
+def start_regrade(site: TheSite, caller: Who, action: Field, exercise: Field = "") -> HTMLResponse:
+    site.regrader.start(caller.context, site.check_exercise(caller, exercise) if exercise else None, action != "apply")
+    return regrade(site, caller)
+
+
+@router.get("/deliveries")
+def deliveries(site: TheSite, caller: Who) -> HTMLResponse:
+    return page("deliveries", caller=caller, links=outbox.undelivered(site.book, caller.context), most=_LISTED)
+
+
+@router.post("/deliveries")
+def retry(site: TheSite, caller: Who) -> HTMLResponse:
+    outbox.retry(site.book, caller.context)
+    return deliveries(site, caller)
