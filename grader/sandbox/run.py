@@ -48,7 +48,7 @@ class Run:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self.stop()
 
     def call(self, calls: list[bytes]) -> list[Reply]:
         """One reply for each compiled call. An empty first batch only loads the submission."""
@@ -64,7 +64,7 @@ class Run:
                     break
                 replies.append(reply if reply.kind in _ENDS_A_CALL else CRASHED)
                 if replies[-1].kind in _FATAL or self._budget.spent:
-                    self._stop()
+                    self.stop()
         return replies
 
     @property
@@ -77,7 +77,7 @@ class Run:
 
     def give_up_case(self) -> None:
         self._budget.charge("case", self._budget.allowance("case"), overran=True)
-        self._stop()
+        self.stop()
 
     def ask(self, request: bytes) -> Reply | None:
         """One request of a link. None if the process had to be replaced, and the case must start again."""
@@ -97,7 +97,7 @@ class Run:
                 self.give_up_case()
                 return Reply("timeout")
         if reply.kind != "value":  # it may be in the middle of a callback, which will never be answered
-            self._stop()
+            self.stop()
         return reply if reply.kind in _ENDS_A_CALL else CRASHED
 
     def _load(self, calls: list[bytes]) -> bool:
@@ -146,7 +146,7 @@ class Run:
                 self._given_up = step is None or self._restarts > _MAX_RESTARTS
                 self._job["skip"] = [*self._job["skip"], last]
                 break
-        self._stop()
+        self.stop()
         return False
 
     def _needs_restart(self, reply: Reply) -> bool:
@@ -154,7 +154,7 @@ class Run:
             return False
         self._restarts += 1
         self._job["modules"] = [*self._job["modules"], reply.names[0]]
-        self._stop()
+        self.stop()
         return True
 
     def _next(self, unit: str) -> Reply:
@@ -205,7 +205,8 @@ class Run:
         self._lines.extend(lines)
         return True
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
+        """End the process. The next request starts another."""
         if self._child:
             self._child.close()
         self._child, self._partial = None, b""

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Raw
+
 from grader.course.exercise import SuiteExercise
 from grader.errors import GraderFault
 from grader.sandbox import launch, trusted
@@ -19,6 +21,7 @@ from grader.sandbox.run import Run
 
 TestKey = tuple[str, int]  # a test's name, and its number among those of that name
 _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.judge.suites.tester import main; main()"
+_UNREADABLE = Reply("value", Raw(b'{"object":["object","<a value that is too large or could not be read>"]}'))
 
 
 @dataclass
@@ -103,19 +106,26 @@ class Driver:
         """One fork of the tester. True if another is needed."""
         self._send({"mock": run is None, "allowed": allowed})
         current, key, again = Outcome(), None, False
-        first = not session.collected
+        first, described = not session.collected, False
         while True:
             kind, *fields = self._receive()
             if kind == "ask":
                 assert run
-                reply = run.ask(fields[0])
+                request, for_repr = fields
+                reply, described = run.ask(request), described or for_repr
                 if reply and reply.kind == "value":
                     current.error = reply.error or current.error
                     current.printed += reply.printed[: max(0, 1000 - len(current.printed))]
                     self._send((bytes(reply.value), reply.printed))
-                else:  # with no reply it has a new process, which has imported what it needs
-                    current.stop, again = reply, True
+                else:
+                    # With no reply it needs an import, and the test starts again in a new process. But not once
+                    # it has been asked for a `repr`, which tells it that it has failed and should guess again.
+                    current.stop, again = reply or (CRASHED if described else None), True
                     self._send(None)
+            elif kind == "unreadable":
+                assert run
+                current.stop, again = _UNREADABLE, True
+                run.stop()
             elif kind == "collected":
                 session.collected = session.collected or {(name, n): skipped for name, n, skipped in fields[0]}
                 session.early_inputs |= fields[1]
@@ -123,7 +133,7 @@ class Driver:
                     self._send([key for key in choose([row[:2] for row in fields[0]]) if key not in session.outcomes])
             elif kind == "start":
                 assert run
-                current, key = Outcome(), fields[0]
+                current, key, described = Outcome(), fields[0], False
                 run.begin_case()
             elif kind == "end" and key:
                 current.verdict, current.failure, current.used = fields

@@ -8,9 +8,11 @@ import gc
 import marshal
 import os
 import re
+import shlex
 import signal
 import sys
 import tempfile
+import threading
 import types
 from collections import Counter
 from collections.abc import Generator
@@ -19,6 +21,7 @@ from typing import Any, NoReturn
 from unittest.mock import MagicMock
 
 import pytest
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from grader.judge.suites.trusted_end import TrustedEnd
 from grader.sandbox.inside.encode import encode
@@ -44,6 +47,7 @@ _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setu
     unraisableexception warnings"""
 # These do work for every test, so they are left out unless the suite has the word.
 _ON_DEMAND = {"logging": b"caplog", "capture": b"cap[sf]"}
+_THREAD_STACK = 1 << 20  # small, so that a test's thousand threads fit in its address space
 _STALLED = 600  # seconds on the wall clock for one test
 
 
@@ -56,7 +60,6 @@ class _Tester:
         self._outcomes: set[str] = set()
         self._compared: tuple[Any, ...] = ()
         self._allowed: set[str] | None = None
-        self._seeds = any(b"seed" in content for content in suite["files"].values())
         self.end: TrustedEnd | None = None
 
     def send(self, *message: Any) -> None:
@@ -67,6 +70,7 @@ class _Tester:
         for name in self._suite["imports"]:
             with contextlib.suppress(Exception):
                 __import__(name)
+        threading.stack_size(_THREAD_STACK)
         gc.freeze()
         while job := receive(self._orders):
             if not hasattr(os, "fork"):  # then this process serves one submission
@@ -83,11 +87,15 @@ class _Tester:
         return True
 
     def _exchange(self, message: Any) -> Any:
-        self.send("ask", marshal.dumps(message))
+        self.send("ask", marshal.dumps(message), message[0] == "special" and message[3] == "__repr__")
         if not (reply := receive(self._orders)):  # the submission was stopped
             self._leave()
         sys.stdout.write(reply[1])
         return decode(reply[0])
+
+    def _give_up(self) -> NoReturn:
+        self.send("unreadable")
+        self._leave()
 
     def _leave(self) -> NoReturn:
         if not hasattr(os, "fork"):
@@ -105,13 +113,15 @@ class _Tester:
             kernel.die_with(os.getppid())
             kernel.limit(resource.RLIMIT_AS, (4096 + self._suite["memory_limit"]) << 20)
         self._limit()
-        self.end = end = TrustedEnd(self._suite["module"], self._folder, self._exchange, self._seeds)
+        self.end = end = TrustedEnd(self._suite["module"], self._folder, self._exchange, self._give_up)
         end.module = None if job["mock"] else end.ask("begin")
         sys.modules[self._suite["module"]] = _stand_in(self._suite["module"], end.module, self._suite["names"])
         items = self._collect(session)
         if self._problem:
             return self.send("broken", self._failure(self._problem))
-        self.send("collected", [(*key, _is_skipped(item)) for key, item in items.items()], end.sent_inputs)
+        end.end_import()
+        found = [(*key, job["mock"] and _is_skipped(item)) for key, item in items.items()]
+        self.send("collected", found, end.sent_inputs)
         chosen = [] if job["mock"] else receive(self._orders)
         for index, key in enumerate(chosen):
             self._limit()
@@ -155,6 +165,8 @@ class _Tester:
         self.end.allowed = self._allowed  # a fixture that several tests share could run in any of them
         try:
             return (yield)
+        except KeyboardInterrupt:  # one that the test gave the submission to catch
+            raise AssertionError("KeyboardInterrupt was not caught") from None
         finally:
             self.end.allowed = None
 
@@ -192,7 +204,7 @@ class _Tester:
                 for side in pair
             ]
             said = re.sub(r" at 0x\w+", "", f"{type(error).__name__}: {error}".partition("\n")[0])
-        except Exception:
+        except BaseException:  # describing the submission's objects runs its code
             values, said = [], type(error).__name__
         return {
             "place": place,
@@ -203,7 +215,8 @@ class _Tester:
 
 
 def _is_skipped(item: pytest.Item) -> bool:
-    marked = item.get_closest_marker("skip") or item.get_closest_marker("xfail")
+    """As far as its marks tell, for when there is no solution to run it on."""
+    marked = evaluate_skip_marks(item) or evaluate_xfail_marks(item)
     return bool(marked or getattr(getattr(item, "obj", None), "__unittest_skip__", False))
 
 
@@ -242,6 +255,7 @@ def main() -> None:
         os.chdir(folder)
         sys.path.insert(0, folder)
         options = ["--noconftest", "--tb=no", "--basetemp", os.path.join(scratch, "tmp")]
+        options += ["-o", f"python_files={shlex.quote(Path(suite['tests']).name)}"]  # for the values in its asserts
         text = b"".join(suite["files"].values())
         unused = _UNUSED.split() + [plugin for plugin, word in _ON_DEMAND.items() if not re.search(word, text)]
         options += [f"-pno:{name}" for name in unused] + ["--capture=sys"] * ("capture" not in unused)

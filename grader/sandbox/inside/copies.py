@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCALARS = (type(None), bool, int, float, complex, str, bytes)
+# Not any name, since that of a time zone can be `dateutil/` and the path of a file.
+_PANDAS_DTYPE = r"\w+(\[[\w-]+(, ([A-Z][\w+:/-]*|left|right|both|neither))?\])?"
 
 
 def _from(module: str, name: str) -> Any:
@@ -17,14 +19,9 @@ def _from(module: str, name: str) -> Any:
 
 
 def _clock(value: Any) -> list[Any]:
-    zone = value.tzinfo and value.utcoffset()
-    return [
-        value.hour,
-        value.minute,
-        value.second,
-        value.microsecond,
-        value.tzinfo and _from("datetime", "timezone")(zone),
-    ]
+    offset = value.utcoffset()
+    zone = None if offset is None else _from("datetime", "timezone")(offset)
+    return [value.hour, value.minute, value.second, value.microsecond, zone]
 
 
 def _pairs(value: Any) -> list[Any]:
@@ -48,6 +45,12 @@ def _array_parts(value: Any) -> list[Any]:
     return [value.dtype.str, value.shape, tuple(value.flat) if value.dtype.hasobject else value.tobytes()]
 
 
+def _pandas_dtype(name: str) -> str:
+    if not _from("re", "fullmatch")(_PANDAS_DTYPE, name):
+        raise TypeError(f"pandas values of the type {name} cannot be passed")
+    return name
+
+
 def _column(value: Any) -> tuple[Any, ...]:
     return tuple(value.tolist()), str(value.dtype), value.name
 
@@ -59,11 +62,11 @@ def _index(value: Any) -> tuple[Any, ...]:
 def _make_index(items: tuple[Any, ...], dtype: str, names: tuple[Any, ...]) -> Any:
     if len(names) > 1:
         return _from("pandas", "MultiIndex").from_tuples(items, names=names)
-    return _from("pandas", "Index")(list(items), dtype=str(dtype), name=names[0], tupleize_cols=False)
+    return _from("pandas", "Index")(list(items), dtype=_pandas_dtype(dtype), name=names[0], tupleize_cols=False)
 
 
 def _series(column: tuple[Any, ...], index: tuple[Any, ...]) -> Any:
-    return _from("pandas", "Series")(list(column[0]), _make_index(*index), str(column[1]), column[2])
+    return _from("pandas", "Series")(list(column[0]), _make_index(*index), _pandas_dtype(column[1]), column[2])
 
 
 def _frame(labels: tuple[Any, ...], index: tuple[Any, ...], *columns: tuple[Any, ...]) -> Any:
@@ -71,8 +74,19 @@ def _frame(labels: tuple[Any, ...], index: tuple[Any, ...], *columns: tuple[Any,
     return _from("pandas", "DataFrame")(data, _make_index(*index)).set_axis(_make_index(*labels), axis=1)
 
 
-def _library(module: str, name: str, parts: Callable[[Any], list[Any]]) -> tuple[Any, Any]:
-    return parts, lambda *given: _from(module, name)(*given)
+def _library(module: str, name: str, parts: Callable[[Any], list[Any]], shape: str) -> tuple[Any, Any]:
+    """`shape` names the type of each part. A constructor given others may do far more than make a value."""
+
+    def make(*given: Any) -> Any:
+        for part, kinds in zip(given, shape.split(), strict=True):
+            if name_of(type(part)).rpartition(".")[2] not in kinds.split("|"):
+                raise TypeError(f"these are not the parts of a {name}")
+        return _from(module, name)(*given)
+
+    return parts, make
+
+
+_DAY, _CLOCK = "int int int ", "int int int int timezone|NoneType"
 
 
 # By type: what it is taken apart into, and what puts it together again.
@@ -86,18 +100,24 @@ VALUES: dict[str, tuple[Callable[[Any], list[Any]], Callable[..., Any]]] = {
     "builtins.dict_items": (list, lambda *items: dict(items).items()),
     "builtins.ellipsis": (lambda _: [], lambda: ...),
     "builtins.NotImplementedType": (lambda _: [], lambda: NotImplemented),
-    "fractions.Fraction": _library("fractions", "Fraction", lambda value: [value.numerator, value.denominator]),
-    "decimal.Decimal": _library("decimal", "Decimal", lambda value: [str(value)]),
-    "uuid.UUID": _library("uuid", "UUID", lambda value: [value.hex]),
-    "datetime.date": _library("datetime", "date", lambda value: [value.year, value.month, value.day]),
-    "datetime.time": _library("datetime", "time", _clock),
-    "datetime.datetime": _library("datetime", "datetime", lambda value: [*value.timetuple()[:3], *_clock(value)]),
-    "datetime.timedelta": _library("datetime", "timedelta", lambda span: [span.days, span.seconds, span.microseconds]),
-    "datetime.timezone": _library("datetime", "timezone", lambda value: [value.utcoffset(None)]),
+    "fractions.Fraction": _library(
+        "fractions", "Fraction", lambda value: [value.numerator, value.denominator], "int int"
+    ),
+    "decimal.Decimal": _library("decimal", "Decimal", lambda value: [str(value)], "str"),
+    "uuid.UUID": _library("uuid", "UUID", lambda value: [value.hex], "str"),
+    "datetime.date": _library("datetime", "date", lambda value: [value.year, value.month, value.day], _DAY),
+    "datetime.time": _library("datetime", "time", _clock, _CLOCK),
+    "datetime.datetime": _library(
+        "datetime", "datetime", lambda value: [*value.timetuple()[:3], *_clock(value)], _DAY + _CLOCK
+    ),
+    "datetime.timedelta": _library(
+        "datetime", "timedelta", lambda span: [span.days, span.seconds, span.microseconds], "int int int"
+    ),
+    "datetime.timezone": _library("datetime", "timezone", lambda value: [value.utcoffset(None)], "timedelta"),
     "numpy.generic": (lambda value: [value.dtype.str, value.tobytes()], lambda name, data: _array(name, (), data)[()]),
     "pandas.NAType": (lambda _: [], lambda: _from("pandas", "NA")),
     "pandas.NaTType": (lambda _: [], lambda: _from("pandas", "NaT")),
-    "pandas.Timestamp": _library("pandas", "Timestamp", lambda value: [value.isoformat()]),
+    "pandas.Timestamp": _library("pandas", "Timestamp", lambda value: [value.isoformat()], "str"),
     "pandas.Index": (lambda value: list(_index(value)), _make_index),
     "pandas.Series": (lambda value: [_column(value), _index(value.index)], _series),
     "pandas.DataFrame": (
@@ -119,21 +139,33 @@ def _fill_pairs(target: Any, parts: list[Any]) -> None:
 
 
 def _fill_array(target: Any, parts: list[Any]) -> None:
+    if parts[1] != target.shape:  # or a few bytes could be spread over gigabytes
+        raise ValueError("an array cannot change its shape in place")
     target[...] = _array(*parts)
 
 
-def _container(name: str, settings: Callable[[Any], list[Any]] = lambda _: []) -> tuple[Any, ...]:
-    pairs = name.lower().endswith(("dict", "counter"))
+def _container(name: str) -> tuple[Any, ...]:
     module, _, kind = name.partition(".")
-    return *_library(module, kind, settings), _pairs if pairs else list, _fill_pairs if pairs else _fill_items
+    contents = (_pairs, _fill_pairs) if kind in ("dict", "OrderedDict", "Counter") else (list, _fill_items)
+    return *_library(module, kind, lambda _: [], ""), *contents
 
 
 # What can change in place, and is kept alike at both ends: its settings, its maker, its contents and its filler.
 CONTAINERS: dict[str, tuple[Any, ...]] = {
     **{f"builtins.{name}": _container(f"builtins.{name}") for name in ("list", "dict", "set", "bytearray")},
     **{f"collections.{name}": _container(f"collections.{name}") for name in ("OrderedDict", "Counter")},
-    "collections.deque": _container("collections.deque", lambda value: [(), value.maxlen]),
-    "collections.defaultdict": _container("collections.defaultdict", lambda value: [value.default_factory]),
+    "collections.deque": (
+        lambda value: [value.maxlen],
+        lambda limit: _from("collections", "deque")((), limit),
+        list,
+        _fill_items,
+    ),
+    "collections.defaultdict": (
+        lambda value: [value.default_factory],
+        lambda factory: _from("collections", "defaultdict")(factory),
+        _pairs,
+        _fill_pairs,
+    ),
     "numpy.ndarray": (
         lambda value: [value.dtype.str, value.shape],
         lambda name, shape: _from("numpy", "zeros")(shape, object if name == "|O" else _dtype(name)),
@@ -153,6 +185,12 @@ def name_of(kind: type) -> str:
     return f"{package}.{kind.__name__}"
 
 
+def is_standard(kind: type) -> bool:
+    """Whether it is one of the standard library's types in the tables above."""
+    name = name_of(kind)
+    return (name in VALUES or name in CONTAINERS) and not name.startswith(("numpy.", "pandas."))
+
+
 def plain_copy(value: Any) -> tuple[Any, ...]:
     """The data in a subclass or imitation of a plain type, without asking any of its comparisons. Else ()."""
     kind = type(value)
@@ -168,10 +206,6 @@ def plain_copy(value: Any) -> tuple[Any, ...]:
         if issubclass(kind, collections.UserList | collections.UserString):
             return plain_copy(value.data)
     imitated = sys.modules["_collections_abc"]
-    return (
-        (dict(value),)
-        if issubclass(kind, imitated.Mapping)
-        else (set(value),)
-        if issubclass(kind, imitated.Set)
-        else ()
-    )
+    if issubclass(kind, imitated.Mapping):
+        return (dict(value),)
+    return (set(value),) if issubclass(kind, imitated.Set) else ()

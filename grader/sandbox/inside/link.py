@@ -43,6 +43,14 @@ class Link:
     def check_export(self, value: Any) -> None:
         """Raise TypeError if the other end may not have a proxy of this."""
 
+    def known(self, number: int) -> Any:
+        return self.things[number]
+
+    def parts_of(self, error: BaseException) -> tuple[Any, ...]:
+        """Its arguments, its public attributes and its cause."""
+        attributes = tuple(item for item in vars(error).items() if not item[0].startswith("_"))
+        return tuple(error.args), attributes, error.__cause__ if error.__cause__ is not error else None
+
     def special(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
         return self.ask("special", proxy, name, args)
 
@@ -138,7 +146,7 @@ class Link:
             return ["class", self._keep(value), str(value.__module__), value.__name__, bases, *shape]
         data: tuple[Any, ...] = copies.plain_copy(value) if issubclass(kind, proxies.FROZEN) else ()
         if issubclass(kind, BaseException):
-            data = (tuple(value.args), tuple(item for item in vars(value).items() if not item[0].startswith("_")))
+            data = self.parts_of(value)
         packed = self._pack_all([kind, *data], depth)
         return ["object", self._keep(value), *packed]
 
@@ -147,7 +155,7 @@ class Link:
             return item
         tag, *parts = item
         if tag == "known":
-            return self.things[parts[0]]
+            return self.known(*parts)
         if tag == "named":
             return self.own_version(*parts)
         if tag in copies.VALUES:
@@ -167,9 +175,11 @@ class Link:
             ]
             made = self.own_version(module, name) or proxies.mirror(self, name, doc, usable, specials, like, listed)
             self._keep(made, number)
-        else:
+        elif tag == "object":
             made = self._instance(*map(self._unpack, parts))
             self._keep(made, number)
+        else:
+            raise ValueError("the other end sent a value of no known kind")
         return made
 
     def _fill(self, number: int, kind: str, parts: list[Any]) -> None:
@@ -178,25 +188,32 @@ class Link:
         self.shared[number] = kind, copies.CONTAINERS[kind][2](self.things[number])
 
     def _instance(self, kind: Any, *data: Any) -> Any:
-        mirrored = isinstance(kind, proxies.Mirror)
         if issubclass(kind, BaseException):
-            args, attributes = data
-            native = next(base for base in kind.__mro__ if base.__module__ == "builtins")
-            error = native.__new__(kind, *args)
-            try:  # noqa: SIM105
-                native.__init__(error, *args)
-            except TypeError:
-                pass
-            error.args = args
-            if not mirrored:
-                vars(error).update((name, value) for name, value in attributes if not name.startswith("_"))
-            return error
+            return _exception(kind, *data)
         if kind is object:
             return object()
-        if not mirrored:
+        if not isinstance(kind, proxies.Mirror):
             kind = proxies.mirror(self, kind.__name__, None, [], [*proxies.specials_of(kind)], "", False)
         base = next((base for base in proxies.FROZEN if issubclass(kind, base)), object)
+        if any(type(item) is not base for item in data):
+            raise TypeError("the other end sent data that does not fit its class")
         return base.__new__(kind, *data)
+
+
+def _exception(kind: Any, args: tuple[Any, ...], attributes: tuple[Any, ...], cause: Any) -> Any:
+    """Made without running any code of its class."""
+    native = next(base for base in kind.__mro__ if base.__module__ == "builtins" and issubclass(base, BaseException))
+    error = native.__new__(kind, *args)
+    try:  # noqa: SIM105
+        native.__init__(error, *args)
+    except TypeError:
+        pass
+    error.args = args
+    if cause is not None:
+        error.__cause__ = cause
+    if not isinstance(kind, proxies.Mirror):
+        vars(error).update((name, value) for name, value in attributes if type(name) is str and name[:1] != "_")
+    return error
 
 
 def _is_container(kind: type) -> bool:
@@ -208,8 +225,8 @@ def _same_array(now: list[Any], old: list[Any]) -> bool:
 
 
 def find(module: str, name: str) -> Any:
-    """A name in a module that is loaded already."""
+    """A name in a module that is loaded already. Not by `getattr`, which makes some libraries import more."""
     found: Any = sys.modules.get(module)
     for part in name.split("."):
-        found = getattr(found, part, None) if found is not None else None
+        found = getattr(found, "__dict__", {}).get(part)
     return found

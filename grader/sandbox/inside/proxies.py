@@ -24,6 +24,7 @@ SPECIAL = OPERATORS | {
 FROZEN = (int, float, str, bytes, tuple, frozenset)  # a proxy of a subclass is one of these too, with the same value
 DESCRIPTIVE = ("__name__", "__qualname__", "__doc__", "__dict__")
 _LOOKS_LIKE: dict[str, type] = {"list": list, "dict": dict, "set": set, "generator": GeneratorType}
+_ALWAYS = ("__repr__", "__str__", "__format__", "__copy__", "__deepcopy__")
 _OF_EXCEPTIONS = ("args", "with_traceback", "add_note")
 
 
@@ -39,6 +40,17 @@ def specials_of(kind: type) -> list[str]:
 
 def looks_like(kind: type) -> str:
     return next((name for name, base in _LOOKS_LIKE.items() if issubclass(kind, base)), "")
+
+
+def call_special(target: Any, name: str, args: tuple[Any, ...]) -> Any:
+    """As the interpreter does: found on the class, and bound only if it is a descriptor. A mock's are not."""
+    kind = type(target)
+    for base in kind.__mro__:
+        if name in vars(base):
+            method = vars(base)[name]
+            bind = getattr(type(method), "__get__", None)
+            return (bind(method, target, kind) if bind else method)(*args)
+    raise TypeError(f"'{kind.__name__}' object has no {name}")
 
 
 def _forwarder(name: str) -> Callable[..., Any]:
@@ -109,8 +121,10 @@ def mirror(
     namespace |= {"__getattribute__": read, "__setattr__": write}
     namespace["__delattr__"] = lambda self, attribute: link.ask("delete", self, attribute)
     namespace["__dir__"] = lambda self: link.ask("dir", self)
-    # Python itself hashes and compares exceptions, at times when no question can be asked.
-    for special in ["__str__"] if is_exception else [*specials, "__repr__", "__str__", "__format__"]:
+    if is_exception:  # Python itself hashes and compares these, at times when no question can be asked
+        namespace |= {special: getattr(BaseException, special) for special in ("__eq__", "__ne__", "__hash__")}
+        namespace["__bool__"] = lambda self: True
+    for special in ["__str__"] if is_exception else [*specials, *_ALWAYS]:
         if special.lstrip("!") in SPECIAL:
             namespace[special.lstrip("!")] = None if special[0] == "!" else _forwarder(special)
     if name in ("function", "_lru_cache_wrapper", "partial"):

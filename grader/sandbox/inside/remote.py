@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from grader.sandbox.inside.copies import plain_copy
+from grader.sandbox.inside.copies import is_standard, plain_copy
 from grader.sandbox.inside.link import Link, find
+from grader.sandbox.inside.proxies import call_special
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +49,10 @@ class SubmissionEnd(Link):
         if module != "__main__" and module not in sys.modules:
             __import__(module)
         found = find(module, name)
+        if not isinstance(found, type) or module == "builtins" or issubclass(found, BaseException):
+            return found
         # The test's own instances of other library classes stay with it, and need a class that forwards.
-        return (
-            found if not isinstance(found, type) or module == "builtins" or issubclass(found, BaseException) else None
-        )
+        return found if is_standard(found) else None
 
     def perform(self, action: str, *operands: Any) -> Any:
         match action, operands:
@@ -61,10 +62,10 @@ class SubmissionEnd(Link):
                 return sys.modules["submission"]
             case "call", (function, args, kwargs):
                 return function(*args, **dict(kwargs))
-            case "special", (target, "__deepcopy__", _):
-                return __import__("copy").deepcopy(target)
+            case "special", (target, "__copy__" | "__deepcopy__" as name, _):
+                return getattr(__import__("copy"), name.strip("_"))(target)
             case "special", (target, name, args):
-                return getattr(type(target), name)(target, *args)
+                return call_special(target, name, args)
             case "seed", (state,):
                 return __import__("random").setstate(state)
         actions: dict[str, Any] = {"get": getattr, "set": setattr, "delete": delattr, "dir": dir}
