@@ -182,13 +182,14 @@ def test_weights_and_exclusions(suite):
     ("checks", "solution", "fields", "message"),
     [
         (CHECKS, unless(3, "return 7"), {}, "the solution fails test_small"),
+        (CHECKS, unless(3, "return 'x' * (2 << 20)"), {}, "it gave a value that is too large"),
         (CHECKS, DOUBLE, {"visible": ["test_tiny"]}, 'no test is called "test_tiny"'),
         (CHECKS, DOUBLE, {"weights": {"*": 0}}, "every weight is 0"),
         (CHECKS, DOUBLE, {"exclude": ["*"]}, "no test that runs"),
         (CHECKS, DOUBLE, {"support": ["gone.csv"]}, "no file gone.csv"),
         ("import work\n1 / 0", DOUBLE, {}, "cannot be imported .ZeroDivisionError"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_faults_of_the_course(suite, checks, solution, fields, message):
     with pytest.raises(GradeError, match=message):

@@ -21,7 +21,7 @@ from grader.sandbox.run import Run
 
 TestKey = tuple[str, int]  # a test's name, and its number among those of that name
 _START = "import sys; sys.path[:] = sys.argv[1:]; from grader.judge.suites.tester import main; main()"
-_UNREADABLE = Reply("value", Raw(b'{"object":["object","<a value that is too large or could not be read>"]}'))
+_UNREADABLE = Reply("value", Raw(b'"a value that is too large or cannot be read"'))
 
 
 @dataclass

@@ -190,8 +190,6 @@ def _verdict(result: Outcome | None) -> Verdict:
 
 
 def _why(result: Outcome) -> str:
-    return (
-        f"it {outcome(result.stop)}"
-        if result.stop
-        else one_line(result.failure["said"] if result.failure else "it failed")
-    )
+    if stop := result.stop:
+        return f"it gave {stop.result()}" if stop.kind == "value" else f"it {outcome(stop)}"
+    return one_line(result.failure["said"] if result.failure else "it failed")
