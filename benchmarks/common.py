@@ -2,8 +2,11 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
+import time
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -35,3 +38,31 @@ def write_spec(course: Path, id: str, solution: str, cases: list[dict[str, objec
     spec = table({"kind": "function", "prompt": id, **fields}) + "".join(f"[[cases]]\n{table(c)}" for c in cases)
     (course / "exercises" / f"{id}.toml").write_text(spec, encoding="utf-8")
     (course / "solutions" / f"{id}.py").write_text(solution, encoding="utf-8")
+
+
+GRADE = [str(Path(sys.executable).with_name("grade"))]
+_BODY = "def residuals(targets, predictions):\n    "
+SOURCES = {
+    "right": _BODY + "return [t - p for t, p in zip(targets, predictions)]\n",
+    "wrong": _BODY + "return [p - t for t, p in zip(targets, predictions)]\n",
+    "numpy": "import numpy as np\n" + _BODY + "return np.subtract(targets, predictions)\n",
+    "looping": _BODY + "while targets:\n        pass\n",
+}
+
+
+def timed(
+    command: Sequence[object], folder: Path | None = None, allowed: Collection[int] = (0,)
+) -> tuple[float, float]:
+    """Seconds on the wall clock, and the peak megabytes of the largest process."""
+    # Every tool may keep its bytecode, as it would for a user.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, command)), cwd=folder, env=environment, **quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) in allowed, (command, status)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))

@@ -45,6 +45,15 @@ def write_exercise(root, id="task", solution=None, lesson=None, **fields):
     return root
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_folders(tmp_path_factory):
+    """What `grade` remembers between runs stays out of the user's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def sandbox():
     shared = Sandbox()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from conftest import ROOT, write_exercise
@@ -208,3 +209,28 @@ def test_python_api_runs_nothing_without_the_kernel(course, monkeypatch):
     monkeypatch.setenv("GRADE_ISOLATION", "language")
     with pytest.raises(GradeError, match="WSL 2"), Grader(Course(course)) as grader:
         grader.grade(DOUBLE)
+
+
+@pytest.mark.parametrize(
+    ("fields", "source"),
+    [
+        ({"cases": ["f(1)"], "solution": "def f(x): return 2"}, "def f(x): return 2"),
+        ({"kind": "program", "cases": [{"stdin": "1", "hidden": False}], "solution": "print(2)"}, "print(2)"),
+    ],
+)
+def test_a_remembered_spec_grades_alike_and_follows_every_edit(cli, tmp_path, fields, source):
+    def submit():
+        done = cli("submit", "task.py", "--json", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        return json.loads(done.stdout or "null"), "pydantic" in done.stderr
+
+    (tmp_path / "task.py").write_text(source)
+    write_exercise(tmp_path, **fields)
+    first, checked = submit()
+    assert (first["score"], checked, submit()) == (10, True, (first, False))
+    write_exercise(tmp_path, **fields, points=7)
+    assert submit()[0]["score"] == 7
+    for record in Path(os.environ["XDG_CACHE_HOME"], "grade").iterdir():
+        record.write_text("[")
+    assert submit()[0]["score"] == 7
+    write_exercise(tmp_path, **fields, points="7")
+    assert submit() == (None, True)

@@ -195,3 +195,9 @@ def test_an_unreadable_notebook_is_refused(submit, tmp_path):
     (tmp_path / "n.ipynb").write_text('{"cells": [')
     status, said = submit("n.ipynb")
     assert status == 2 and "save it again" in said
+
+
+def test_a_file_that_the_setup_writes_is_fresh_for_each_case(exercise):
+    source = "def f():\n    with open('log', 'a') as log: log.write('b')\n    return open('log').read()"
+    cases = [{"call": "f()", "expect": "'ab'"}] * 2
+    assert exercise(scratch=True, setup="with open('log', 'w') as log: log.write('a')", cases=cases)(source).score == 10

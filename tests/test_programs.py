@@ -185,3 +185,12 @@ os._exit(0)
     grade = confined[1]
     assert grade(forging("""'["%s", []]' % input()[::-1]"""))["score"] > 0  # the judge does read such lines
     assert grade(forging(repr(value)))["score"] == 0
+
+
+def test_feedback_speaks_of_input_and_printing(exercise):
+    solution = "print(int(input()) * 2)\ndef mistake_plus_two():\n    print(int(input()) + 2)\n"
+    cases = [{"stdin": f"{n}\n", "hidden": False} for n in (3, 5)]
+    grade = exercise(kind="program", solution=solution, cases=cases, mistakes=[{"id": "plus-two", "message": "Added."}])
+    assert grade("print(float(input()) + 2)").feedback[0].id == "plus-two"
+    unused = grade("def main():\n    print(int(input()) * 2)").feedback[0]
+    assert (unused.id, unused.example.call) == ("not-called", "with the input '3\\n'")

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grader.course.fields import parse
+from grader.course.code import parse
 
 _LAZY = ("map", "filter", "zip", "reversed", "iter", "enumerate")
 

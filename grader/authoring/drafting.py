@@ -11,12 +11,13 @@ from grader.authoring.calls import examples, gives_value, names_in
 from grader.authoring.scaffolding import SCHEMA
 from grader.authoring.strength import survivors
 from grader.authoring.writing import as_toml
-from grader.course.exercise import CaseExercise, load_exercise, suite_modules
-from grader.course.fields import parse
+from grader.course.code import parse, program_call
+from grader.course.exercise import CaseExercise
 from grader.course.files import Files
+from grader.course.loading import load_exercise
 from grader.course.slicing import globals_in, is_main_guard
 from grader.course.solutions import Solution
-from grader.course.specs import ProgramCase
+from grader.course.suites import suite_modules
 from grader.errors import CourseError, GradeError
 from grader.feedback.showing import outcome
 from grader.judge.cases import CaseKey
@@ -183,7 +184,7 @@ class _Drafter:
     def _try(self, inputs: list[str]) -> dict[str, Reply]:
         if not inputs:
             return {}
-        calls = [parse(ProgramCase(stdin=text).as_call().call if self._kind == "program" else text) for text in inputs]
+        calls = [parse(program_call(text) if self._kind == "program" else text) for text in inputs]
         names = [] if self._kind == "program" else list(self._solution.definitions)
         given = {name: module for name, module in WITHOUT_IMPORT.items() if name in names_in(*calls)}
         environment = Environment(

@@ -8,9 +8,10 @@ from typing import Any
 
 from grader.authoring.trimming import Trimmed, trim_setup, trim_suite
 from grader.authoring.writing import as_toml
-from grader.course.exercise import CodeExercise, Exercise, load_exercise
-from grader.course.fields import literal, parse
+from grader.course.code import literal, parse
+from grader.course.exercise import CodeExercise, Exercise
 from grader.course.files import Files
+from grader.course.loading import load_exercise
 from grader.course.questions import AnswerSpec, ChoiceSpec
 from grader.course.specs import ProgramSpec
 from grader.errors import CourseError

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from grader.course.fields import parse
+from grader.course.code import parse
 from grader.course.slicing import globals_in, is_main_guard, made_by, needed_for
 from grader.sandbox.trusted import imported_by
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from grader.authoring.strength import survivors
-from grader.course.exercise import CaseExercise, CodeExercise, Exercise, SuiteExercise, load_exercise, ties
+from grader.course.exercise import CaseExercise, CodeExercise, Exercise, ties
+from grader.course.loading import load_exercise
 from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
+from grader.course.suites import SuiteExercise
 from grader.errors import CourseError, GraderFault
 from grader.judge.code import CodeKey
 from grader.judge.grading import Grader
@@ -100,7 +102,8 @@ def _code(grader: Grader, key: CodeKey, mutate: bool) -> Iterator[Check]:
     answer = ast.unparse(exercise.answer)
     result = _grade(grader, answer, exercise)
     yield _check("the solution passes", _passes(result))
-    for mistake, form, program in exercise.mistaken_programs():
+    for mistake, form in exercise.mistaken_forms:
+        program = exercise.mistaken_program(mistake, form)
         yield _check(f"{form} gets its hint", _named(_grade(grader, ast.unparse(program), exercise), mistake.id))
     # Loaded again, it has a new key: the generator and the solution run a second time.
     again = load_exercise(exercise.files)

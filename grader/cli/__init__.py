@@ -1,5 +1,8 @@
 """The `grade` command. Each subcommand's module is imported only when it is used."""
 
+import contextlib
+import gc
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -35,6 +38,9 @@ _HOMES = {
     "package": "package",
     "doctor": "doctor",
 }
+
+
+_BRIEF = ("list", "show", "start", "submit", "answer")
 
 
 class _Commands(click.Group):
@@ -73,3 +79,18 @@ def main(ctx: click.Context, course: str | None) -> None:
     ctx.obj = course
     if hasattr(sys.stdout, "reconfigure"):  # a console without “ or √ should not stop the feedback
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def run() -> None:
+    """The program. A student's commands are over too soon to need the collector, or Python's slow tidying up."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
+    if not set(sys.argv[1:2]).intersection(_BRIEF):
+        main(prog_name="grade")
+    gc.disable()
+    try:
+        main(prog_name="grade")
+    except SystemExit as end:
+        with contextlib.suppress(OSError, AttributeError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(int(end.code or 0))

@@ -19,7 +19,7 @@ from grader.cli.submit import exercise_option, own_grader, read_submission
 def hint_command(file: Path, exercise: str | None, level: int | None, folder: str | None, as_json: bool) -> None:
     """Get the next, more concrete hint for a file."""
     source, name = read_submission(file), click.format_filename(file)
-    with own_grader(folder) as grader:
+    with own_grader(folder, file) as grader:
         hints = grader.hints(source, exercise, name)
     import msgspec
 

@@ -21,15 +21,15 @@ exercise_option = click.option(
 
 
 @contextmanager
-def own_grader(folder: str | None) -> Iterator["Grader"]:
+def own_grader(folder: str | None, file: Path | None = None) -> Iterator["Grader"]:
     """A grader for the user's own file. Its sandbox starts first, and warms up during the slow imports."""
     root = locate(folder)
     with closing(Sandbox(private_folders(root), own_code=True)) as sandbox:
-        sandbox.start()
+        sandbox.start(_read(file, MAX_SOURCE) if file and file.is_file() else b"")
         from grader.course.loading import Course
         from grader.judge.grading import Grader
 
-        yield Grader(Course(root), sandbox)
+        yield Grader(Course(root, quick=bool(file)), sandbox)
 
 
 def read_submission(file: Path) -> bytes:
@@ -71,7 +71,7 @@ def submit_command(
         from grader.cli.remote import hand_in
 
         finish(hand_in(server, read_submission(file), exercise, click.format_filename(file.name)), as_json)
-    with own_grader(folder) as grader:
+    with own_grader(folder, file) as grader:
         result = grader.grade(source := read_submission(file), exercise, click.format_filename(file))
         if show_hidden and result.status == "failed":
             from grader.feedback.render import example_lines

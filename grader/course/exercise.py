@@ -1,33 +1,26 @@
 """One exercise: its spec, with the solution and the lesson that belong to it."""
 
+from __future__ import annotations
+
 import ast
-import builtins
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from grader.course import spoilers
-from grader.course.fields import Model, Spec, parse
+from grader.course.code import Call, program_call
 from grader.course.files import Files
 from grader.course.lessons import Lesson
-from grader.course.reading import read_spec
 from grader.course.solutions import Solution, starter_for
-from grader.course.specs import Case, CodeSpec, FunctionSpec, Mistake, ProgramSpec, PytestSpec
 from grader.errors import CourseError, did_you_mean
 from grader.result import Passage
-from grader.sandbox.trusted import imported_by
+
+if TYPE_CHECKING:
+    from grader.course.fields import Spec
+    from grader.course.specs import CodeSpec, FunctionSpec, Mistake, ProgramSpec
 
 MAX_DATA = 32 << 20
-
-
-def load_exercise(files: Files) -> "Exercise":
-    """Loading checks everything that can be checked without running the author's code."""
-    spec = read_spec(files.text(files.spec), files.path(files.spec))
-    if isinstance(spec, FunctionSpec | ProgramSpec):
-        return CaseExercise(files, spec)
-    if isinstance(spec, PytestSpec):
-        return SuiteExercise(files, spec)
-    return Exercise(files, spec)
 
 
 @lru_cache(maxsize=64)
@@ -121,16 +114,17 @@ class CodeExercise(Exercise):
             else ast.Module([], [])
         )
 
-    def mistaken_programs(self) -> Iterator[tuple[Mistake, str, ast.Module]]:
-        """Each form of each known mistake, as a whole program."""
-        for mistake in self.spec.mistakes:
-            assert self.solution
-            for form in self.solution.forms(mistake):
-                yield (
-                    mistake,
-                    form,
-                    self.solution.with_form(form, mistake.replaces or next(iter(self.spec.functions), None)),
-                )
+    @cached_property
+    def mistaken_forms(self) -> list[tuple[Mistake, str]]:
+        """Each known mistake, with the name of each function that makes it."""
+        solution = self.solution
+        return (
+            [(mistake, form) for mistake in self.spec.mistakes for form in solution.forms(mistake)] if solution else []
+        )
+
+    def mistaken_program(self, mistake: Mistake, form: str) -> ast.Module:
+        assert self.solution
+        return self.solution.with_form(form, mistake.replaces or next(iter(self.spec.functions), None))
 
     @cached_property
     def spoils(self) -> Callable[[str], bool]:
@@ -152,7 +146,20 @@ class CaseExercise(CodeExercise):
 
     def __init__(self, files: Files, spec: FunctionSpec | ProgramSpec) -> None:
         super().__init__(files, spec)
-        self.cases = [case if isinstance(case, Case) else case.as_call() for case in spec.cases]
+        if spec.kind == "function":
+            self.cases = [Call(**vars(case)) for case in spec.cases]
+        else:
+            self.cases = [
+                Call(
+                    program_call(case.stdin),
+                    None if case.expect is None else repr(case.expect),
+                    None,
+                    case.hidden,
+                    case.label,
+                    case.weight,
+                )
+                for case in spec.cases
+            ]
         if not (spec.student_copy or any(case.weight for case in self.cases)):
             raise self.fault(
                 "cases",
@@ -168,69 +175,12 @@ class CaseExercise(CodeExercise):
                 raise self.fault(field, f"{path} has no function `{name}`.{remedy}")
 
 
-class SuiteExercise(CodeExercise):
-    spec: PytestSpec
-
-    def __init__(self, files: Files, spec: PytestSpec) -> None:
-        super().__init__(files, spec)
-        self.suite = {name: self.beside("support", name) for name in spec.support}
-        self.suite[spec.tests] = self.beside("tests", spec.tests)
-        try:
-            modules = suite_modules(spec.tests, spec.module, self.read_beside)
-        except ValueError as error:
-            raise self.fault("tests", f"{error}; fix it") from None
-        self.suite |= {name: content for name, (content, _) in modules.items()}
-        used = [name for _, tree in modules.values() for name in _names_from(spec.module, tree)]
-        defined = self.solution.public_names if self.solution else None
-        self.public_names = defined or [name for name in used if not hasattr(builtins, name)]
-        wanted = [name for name in dict.fromkeys(used) if name in self.public_names]
-        self.spec = spec.model_copy(update={"functions": spec.functions or wanted})
-
-    @property
-    def file_name(self) -> str:
-        return f"{self.spec.module}.py"
-
-
-def suite_modules(tests: str, module: str, read: Callable[[str], bytes | None]) -> dict[str, tuple[bytes, ast.Module]]:
-    """The test file, conftest.py, and the modules beside them that they import, apart from the student's."""
-    found = {}
-    queue = [tests, "conftest.py"]
-    for name in queue:
-        if name != f"{module}.py" and (content := read(name)) is not None:
-            try:
-                found[name] = content, (tree := parse(content))
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from None
-            queue += sorted({f"{other}.py" for other in imported_by(tree)} - set(queue))
-    return found
-
-
-def _names_from(module: str, tree: ast.Module) -> list[str]:
-    """The names that a test file takes from `module`."""
-    nodes = list(ast.walk(tree))
-    aliases = {node.asname or node.name for node in nodes if isinstance(node, ast.alias) and node.name == module}
-    names = [
-        alias.name
-        for node in nodes
-        if isinstance(node, ast.ImportFrom) and node.module == module
-        for alias in node.names
-    ]
-    if "*" in names:
-        bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-        bound |= {getattr(node, field, None) or "" for node in nodes for field in ("name", "asname", "arg")}
-        names += [node.id for node in nodes if isinstance(node, ast.Name) and node.id not in bound]
-    names += [
-        node.attr for node in nodes if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in aliases
-    ]
-    return [name for name in names if name != "*"]
-
-
-def ties(model: Model, place: str = "") -> Iterator[tuple[str, str]]:
+def ties(model: object, place: str = "") -> Iterator[tuple[str, str]]:
     """Each `passage` in a spec, with the name of its field."""
     for name, value in vars(model).items():
         if name == "passage" and value:
             yield place + name, value
         elif isinstance(value, list):
             for number, item in enumerate(value, 1):
-                if isinstance(item, Model):
+                if not isinstance(item, str):
                     yield from ties(item, f"{place}{name}[{number}].")

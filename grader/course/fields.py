@@ -1,56 +1,22 @@
 """The field types that specs are made of. Each check says how to put a bad value right."""
 
-import ast
 import builtins
 import keyword
-import math
 from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from grader.course.code import checked_call, literal, parse
 from grader.errors import did_you_mean
 from grader.sandbox.rules import DEFAULT_IMPORTS
 
 _KNOWN = [*DEFAULT_IMPORTS, "sklearn", "scipy", "pandas"]
 
 
-def parse(code: str | bytes) -> ast.Module:
-    try:
-        tree = ast.parse(code)
-        compile(tree, "<spec>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        raise ValueError(f"this is not valid Python ({error.msg}, in its line {error.lineno})") from None
-    except (RecursionError, MemoryError):
-        raise ValueError("this is nested too deeply for Python") from None
-    return tree
-
-
-class _SpecialFloats(ast.NodeTransformer):
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Constant(getattr(math, node.id)) if node.id in ("nan", "inf") else node
-
-
-def literal(text: str) -> Any:
-    try:
-        return ast.literal_eval(_SpecialFloats().visit(ast.parse(text.strip(), mode="eval")))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        raise ValueError(
-            """write a Python literal in a string, such as "[1, 2]" or "'yes'", """
-            "or leave `expect` out to use the solution's value"
-        ) from None
-
-
 def _code(text: str) -> str:
     parse(text)
     return text
-
-
-def _call(text: str) -> str:
-    body = parse(text.strip()).body
-    if not body or not isinstance(body[-1], ast.Expr):
-        raise ValueError('end it with the expression whose value is checked, such as "mean([1, 2])"')
-    return text.strip()
 
 
 def _literal(text: str) -> str:
@@ -95,7 +61,7 @@ def _file_name(text: str) -> str:
 
 FileName = Annotated[str, AfterValidator(_file_name)]
 Code = Annotated[str, AfterValidator(_code)]
-Call = Annotated[str, AfterValidator(_call)]
+Call = Annotated[str, AfterValidator(checked_call)]
 Value = Annotated[str, AfterValidator(_literal)]
 Name = Annotated[str, AfterValidator(_name)]
 Ban = Annotated[str, AfterValidator(_ban)]

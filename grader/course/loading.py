@@ -4,22 +4,44 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from grader.course.exercise import Exercise, load_exercise
+from grader.course.exercise import CaseExercise, Exercise
 from grader.course.files import Files
 from grader.course.locating import locate
 from grader.course.matching import Matcher, unclear
+from grader.course.remembering import recall, remember
 from grader.errors import CourseError, GradeError, did_you_mean
 from grader.text import one_line
 
 _LESSONS = ("lesson.md", "lesson.txt")
 
 
+def load_exercise(files: Files, quick: bool = False) -> Exercise:
+    """Loading checks everything that can be checked without running the author's code.
+
+    `quick` takes an unchanged spec from the last time that it was checked.
+    """
+    text, path = files.text(files.spec), files.path(files.spec)
+    spec: Any = recall(text, path) if quick else None
+    if spec is None:
+        from grader.course.reading import read_spec
+
+        spec = read_spec(text, path)
+        if quick:
+            remember(text, path, spec)
+    if spec.kind == "pytest":
+        from grader.course.suites import SuiteExercise
+
+        return SuiteExercise(files, spec)
+    return CaseExercise(files, spec) if spec.kind in ("function", "program") else Exercise(files, spec)
+
+
 class Course:
     """`Course("my-course")["residuals"]`. With no folder: the course around us, else the bundled one."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.root = locate(folder)
+    def __init__(self, folder: str | os.PathLike[str] | None = None, quick: bool = False) -> None:
+        self.root, self._quick = locate(folder), quick
         self._paths: dict[str, Path] = {}
         self._exercises: dict[str, Exercise] = {}
         top = self.root / "exercises"
@@ -47,7 +69,7 @@ class Course:
             path = self._paths[id]
             lesson = min((item for item in path.parent.iterdir() if item.name.lower() in _LESSONS), default=None)
             files = Files(str(self.root), self._name(path), self._name(lesson) if lesson else None)
-            self._exercises[id] = load_exercise(files)
+            self._exercises[id] = load_exercise(files, self._quick)
         return self._exercises[id]
 
     def _name(self, path: Path) -> str:

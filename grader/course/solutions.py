@@ -1,5 +1,7 @@
 """An exercise's solution file: the reference, the known mistakes' code, and functions for the judge."""
 
+from __future__ import annotations
+
 import ast
 import builtins
 import contextlib
@@ -12,12 +14,14 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.course.fields import parse
+from grader.course.code import parse
 from grader.course.slicing import Definition, globals_in, made_by, needed_for
-from grader.course.specs import Mistake
 from grader.errors import CourseError
+
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
 
 
 class Solution:

@@ -67,10 +67,6 @@ class CaseSpec(CodeSpec):
     seed: int = 0
     several_answers: bool = False  # in a student copy, whose checker stays with the instructor
 
-    def case_for(self, generated: str) -> Case:
-        """From what the generator returns."""
-        return Case(call=generated)
-
 
 class FunctionSpec(CaseSpec):
     kind: Literal["function"]
@@ -86,12 +82,6 @@ class ProgramCase(Model):
     label: str = ""
     weight: Amount = 1
 
-    def as_call(self) -> Case:
-        expect = None if self.expect is None else repr(self.expect)
-        return Case(
-            call=f"with_input({self.stdin!r})", expect=expect, hidden=self.hidden, label=self.label, weight=self.weight
-        )
-
 
 class ProgramSpec(CaseSpec):
     kind: Literal["program"]
@@ -99,9 +89,6 @@ class ProgramSpec(CaseSpec):
     tolerance: Annotated[float, Field(ge=0, lt=1)] = 1e-6
     check_prompts: bool = False
     cases: Annotated[list[ProgramCase], Field(max_length=5000)]
-
-    def case_for(self, generated: str) -> Case:
-        return ProgramCase(stdin=generated).as_call()
 
 
 class PytestSpec(CodeSpec):

@@ -1,13 +1,17 @@
 """Recognises sentences that would give an answer away."""
 
+from __future__ import annotations
+
 import builtins
 import keyword
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from grader.course.fields import Spec
-from grader.course.questions import AnswerSpec, ChoiceSpec
+if TYPE_CHECKING:
+    from grader.course.fields import Spec
+
 
 _TOKEN = re.compile(r"\.?[^\W\d]\w*|\d+|\S")
 _PYTHON = {*keyword.kwlist, *vars(builtins)}
@@ -47,6 +51,8 @@ def _words(text: str) -> set[str]:
 
 
 def of_question(spec: Spec) -> Callable[[str], bool]:
+    from grader.course.questions import AnswerSpec, ChoiceSpec
+
     phrases, formulas, numbers = [], [], []
     if isinstance(spec, ChoiceSpec):
         phrases = [_words(option.text) - _words(spec.prompt) for option in spec.options if option.correct]

@@ -18,6 +18,11 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     if not wrong:
         return []
     first, passing = wrong[0], [trial for trial in trials if trial.passed]
+    if evidence.exercise.spec.kind == "program" and not any(trial.got for trial in returned):
+        used = {node.id for node in ast.walk(evidence.tree) if isinstance(node, ast.Name)}
+        for name in sorted(evidence.definitions.keys() - used):
+            message = f"Nothing is printed. `{name}` is defined, but no line calls it."
+            return [Finding("not-called", message, evidence.definitions[name].lineno, first)]
     if first.probe.wording:
         return [*without_a_run(evidence)[:1], Finding("wrong-value", "This test fails.", None, first)]
     if first.probe.raises:

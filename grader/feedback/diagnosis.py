@@ -7,7 +7,7 @@ from grader.feedback.finding import Finding
 from grader.feedback.leftovers import leftovers
 from grader.feedback.limits import broken_rule, stopped
 from grader.feedback.mistakes import known_mistake
-from grader.feedback.showing import example
+from grader.feedback.showing import example, worded_for
 from grader.result import CaseResult, Feedback
 from grader.text import clean, count, listing, one_line, shorten
 
@@ -100,7 +100,7 @@ def dress(finding: Finding, evidence: Evidence) -> Feedback:
         passage = evidence.exercise.passage(None, finding.trial.probe.function if finding.trial else "")
     return Feedback(
         finding.id,
-        finding.message if mistake else clean(shorten(finding.message, 600)),
+        finding.message if mistake else clean(shorten(worded_for(evidence, finding.message), 600)),
         finding.line or None,
         passage,
         example(finding.trial, evidence) if finding.trial else None,

@@ -1,16 +1,20 @@
 """What feedback may draw on. Hidden cases are absent, so no hint can give one away."""
 
+from __future__ import annotations
+
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.course.exercise import CodeExercise
 from grader.course.slicing import Definition, reachable
-from grader.course.specs import Mistake
 from grader.sandbox.replies import Compiled, Reply
+
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
 
 
 @dataclass(eq=False)
@@ -51,7 +55,7 @@ class Evidence:
     compiled: Compiled
     same: Callable[[Any, Any], bool]
     # Each known mistake's own trials of the same probes.
-    mistakes: Callable[[list[Probe]], list[tuple[Mistake, list[Trial]]]]
+    mistakes: Callable[[list[Probe]], Iterable[tuple[Mistake, list[Trial]]]]
     trials: list[Trial] = field(default_factory=list)
     notes: list[Reply] = field(default_factory=list)  # from top-level statements
     missing: tuple[str, ...] = ()

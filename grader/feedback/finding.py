@@ -1,9 +1,13 @@
 """One cause, before it is dressed as feedback."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from grader.course.specs import Mistake
+from typing import TYPE_CHECKING, NamedTuple
+
 from grader.feedback.evidence import Trial
+
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
 
 
 class Finding(NamedTuple):

@@ -31,7 +31,7 @@ def ladder(found: list[Finding], evidence: Evidence, cases: list[CaseResult], re
     question = (mistake and mistake.question) or advice["question"]
     step = (mistake and mistake.step) or advice["step"]
     if cause.example:
-        first = "Work this call out by hand, then follow your code through it."
+        first = "Work this out by hand, then follow your code through it."
     elif evidence.compiled.problem or evidence.compiled.violations or evidence.missing:
         first = "No case could be tried, because of a problem with the file itself."
     else:

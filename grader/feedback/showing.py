@@ -72,6 +72,25 @@ def outcome(reply: Reply) -> str:
     return _ENDINGS.get(reply.kind, "ended the whole process")
 
 
+def call_text(call: str) -> str:
+    """A program has no call, only its input."""
+    given = call.removeprefix("with_input(")
+    return call if given == call else "with no input" if given == "'')" else f"with the input {given[:-1]}"
+
+
+def worded_for(evidence: Evidence, message: str) -> str:
+    if evidence.exercise.spec.kind == "program":
+        for old, new in (
+            ("It returns", "It prints"),
+            ("it returns", "it prints"),
+            ("he result", "he output"),
+            ("he call", "he program"),
+            ("argument 1", "the input"),
+        ):
+            message = message.replace(old, new)
+    return message
+
+
 def example(trial: Trial, evidence: Evidence) -> Example:
     probe, reply = trial.probe, trial.reply
     want = f"it to raise {probe.raises}" if probe.raises else probe.wording or show(probe.want)
@@ -88,7 +107,7 @@ def example(trial: Trial, evidence: Evidence) -> Example:
     if probe.any_of_several and not (probe.raises or reply.changed):
         want += " (or another right answer)"
     call = probe.call if probe.test in ("", probe.call) else f"{probe.test}: {probe.call}"
-    call = one_line(call.replace("\n", "; "), 2 * WIDTH)
+    call = one_line(call_text(call).replace("\n", "; "), 2 * WIDTH)
     return Example(call, got, want, one_line(reply.printed.rstrip(), WIDTH))
 
 

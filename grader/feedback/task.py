@@ -8,6 +8,7 @@ from grader.course.exercise import CaseExercise, CodeExercise, Exercise
 from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
 from grader.course.specs import FunctionSpec
 from grader.feedback.render import wrap
+from grader.feedback.showing import call_text
 from grader.sandbox.rules import DEFAULT_IMPORTS
 from grader.text import clean, one_line
 
@@ -34,7 +35,7 @@ def examples_and_rules(exercise: CodeExercise, width: int) -> list[str]:
     blocks, examples = [], []
     for case in [case for case in cases if not case.hidden][:6]:
         outcome = f"  raises {case.raises}" if case.raises else f"  ->  {case.expect}" if case.expect else ""
-        examples += wrap(one_line(case.call.replace("\n", "; ") + outcome, 400), width, "      ", "  ")
+        examples += wrap(one_line(call_text(case.call).replace("\n", "; ") + outcome, 400), width, "      ", "  ")
     if examples:
         blocks.append("\n".join(["Examples:", *examples]))
     rules = []

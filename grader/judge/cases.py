@@ -1,10 +1,13 @@
 """The key of a `function` or `program` exercise: it runs a submission on the cases, and gathers the evidence."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from grader.course.exercise import CaseExercise
 from grader.course.generating import generate
-from grader.course.specs import Mistake, ProgramSpec
 from grader.feedback.evidence import Evidence, Probe, Trial
 from grader.feedback.showing import example
 from grader.judge.code import CodeKey
@@ -16,6 +19,9 @@ from grader.result import CaseResult, Example, Verdict
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.replies import CRASHED, Compiled
 from grader.text import one_line
+
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
 
 _VERDICTS: tuple[Verdict, ...] = ("passed", "failed", "timeout")
 
@@ -34,10 +40,10 @@ class CaseKey(CodeKey):
         self.cases = exercise.cases + generated
         self.scale = Scale(spec.points, [case.weight for case in self.cases])
         kind = Oracle
-        if isinstance(spec, ProgramSpec):
+        if spec.kind == "program":
             from grader.judge.programs import ProgramOracle as kind
         self.oracle = kind(exercise, sandbox, self.comparison, self.cases + self._practice_cases)
-        self.environment = self.oracle.environment
+        self.environment, self.same = self.oracle.environment, self.oracle.same
         self.probes = self.oracle.work_out(self.cases)
         self.case_names = [one_line(case.call) for case in self.cases]
         self.warnings = self.oracle.disagreements
@@ -52,7 +58,7 @@ class CaseKey(CodeKey):
     def practice(self) -> list[Probe]:
         return self.oracle.work_out(self._practice_cases) if self._practice_cases else []
 
-    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
+    def mistakes(self, probes: list[Probe]) -> Iterable[tuple[Mistake, list[Trial]]]:
         return self.oracle.mistakes(probes)
 
     def try_out(self, compiled: Compiled, probes: list[Probe], hurry: bool = False) -> list[Trial]:

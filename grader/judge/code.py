@@ -1,11 +1,14 @@
 """What the keys of all coding exercises share: feedback, hints, and trying variants of a program."""
 
+from __future__ import annotations
+
 import time
 from abc import abstractmethod
+from collections.abc import Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from grader.course.exercise import CodeExercise
-from grader.course.specs import Mistake
 from grader.feedback.diagnosis import causes, diagnose
 from grader.feedback.evidence import Evidence, Probe, Trial
 from grader.judge.compare import Comparison
@@ -17,6 +20,9 @@ from grader.sandbox.pool import Sandbox
 from grader.sandbox.replies import Compiled
 from grader.sandbox.rules import Environment
 
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
+
 _HURRY = 8  # how much sooner a run that is not for marks gives up, where loops are likely
 _REPAIR_SECONDS = 3
 
@@ -27,6 +33,7 @@ class CodeKey(Key):
     def __init__(self, exercise: CodeExercise, sandbox: Sandbox, comparison: Comparison) -> None:
         require_libraries(exercise)
         self.exercise, self.sandbox, self.comparison = exercise, sandbox, comparison
+        self.same = comparison.same
 
     @abstractmethod
     def examine(self, work: Prepared) -> tuple[Evidence, list[CaseResult]]: ...
@@ -36,7 +43,7 @@ class CodeKey(Key):
         """Whether it passes every case that counts; or else every one that a student may see."""
 
     @abstractmethod
-    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
+    def mistakes(self, probes: list[Probe]) -> Iterable[tuple[Mistake, list[Trial]]]:
         """How each form of each known mistake does. They run when a submission first needs them."""
 
     @property
@@ -47,7 +54,7 @@ class CodeKey(Key):
         return Prepared(source, self.sandbox, self.environment.rules)
 
     def evidence(self, work: Prepared) -> Evidence:
-        return Evidence(self.exercise, work.source, work.compiled, self.comparison.same, self.mistakes)
+        return Evidence(self.exercise, work.source, work.compiled, self.same, self.mistakes)
 
     def mark(self, source: str | bytes) -> Marking:
         work = self.prepare(source)

@@ -1,16 +1,18 @@
 """Turns a spec into the surroundings that the sandbox gives its submissions."""
 
 import ast
+import re
 import sys
 from importlib.util import find_spec
 
+from grader.course.code import parse
 from grader.course.exercise import CodeExercise
-from grader.course.fields import parse
 from grader.errors import GraderFault
 from grader.sandbox import trusted
 from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
 
 WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy", "pd": "pandas"}
+_MAY_NEED_MODULE = re.compile(rf"\b(import|{'|'.join(WITHOUT_IMPORT)})\b")
 _INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
 
 
@@ -22,7 +24,9 @@ def require_libraries(exercise: CodeExercise) -> None:
             raise GraderFault(f"`{exercise.id}` needs the library `{package}`. Install {remedy}.")
 
 
-def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environment:
+def environment_for(exercise: CodeExercise, texts: list[str]) -> Environment:
+    """`texts` are the calls."""
+    calls = [ast.parse(text) for text in texts if _MAY_NEED_MODULE.search(text)]
     spec, setup = exercise.spec, parse(exercise.spec.setup)
     setup_names = _bound_by(setup)
     nodes = [node for call in calls for node in ast.walk(call)]
@@ -50,9 +54,9 @@ def environment_for(exercise: CodeExercise, calls: list[ast.Module]) -> Environm
 
 
 def _bound_by(tree: ast.Module) -> list[str]:
-    import symtable
-
     if not tree.body:
         return []
+    import symtable
+
     table = symtable.symtable(ast.unparse(tree), "<setup>", "exec")
     return [name.get_name() for name in table.get_symbols() if name.is_assigned() or name.is_imported()]

@@ -5,10 +5,9 @@ import threading
 from functools import cached_property
 from typing import Self
 
-from grader.course.exercise import CaseExercise, Exercise, SuiteExercise
+from grader.course.exercise import CaseExercise, Exercise
 from grader.course.loading import Course
 from grader.course.locating import private_folders
-from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
 from grader.errors import GradeError, GraderFault
 from grader.judge.key import Key
 from grader.judge.scoring import number
@@ -117,6 +116,9 @@ def _make_key(exercise: Exercise, sandbox: Sandbox) -> Key:
         from grader.judge.cases import CaseKey
 
         return CaseKey(exercise, sandbox)
+    from grader.course.questions import AnswerSpec, ChoiceSpec, OutputSpec
+    from grader.course.suites import SuiteExercise
+
     if isinstance(exercise, SuiteExercise):
         from grader.judge.suites.key import SuiteKey
 

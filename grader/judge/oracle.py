@@ -1,15 +1,16 @@
 """What each call should give, and whether a reply gives it."""
 
+from __future__ import annotations
+
 import ast
 import copy
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
+from grader.course.code import Call, literal, parse
 from grader.course.exercise import CaseExercise
-from grader.course.fields import literal, parse
 from grader.course.generating import LABEL
 from grader.course.solutions import starter_for
-from grader.course.specs import Case, FunctionSpec, Mistake
 from grader.errors import CourseError, GraderFault, nearest
 from grader.feedback.evidence import Probe, Trial
 from grader.feedback.showing import outcome, show
@@ -22,20 +23,23 @@ from grader.sandbox.run import SetupFailed
 from grader.sandbox.values import decode, find_opaque
 from grader.text import one_line
 
+if TYPE_CHECKING:
+    from grader.course.specs import Mistake
+
 _REMEMBERED = 64, 1024  # how many replies to one case keep their verdict, and their greatest length
 
 
 class Oracle:
-    def __init__(self, exercise: CaseExercise, sandbox: Sandbox, comparison: Comparison, cases: list[Case]) -> None:
+    def __init__(self, exercise: CaseExercise, sandbox: Sandbox, comparison: Comparison, cases: list[Call]) -> None:
         self.exercise, self._sandbox = exercise, sandbox
         spec, solution = exercise.spec, exercise.solution
         self.comparison = comparison
-        self.watch = "changes" if isinstance(spec, FunctionSpec) and spec.keep_arguments else ""
+        self.watch = "changes" if spec.kind == "function" and spec.keep_arguments else ""
         self._checker: Callable[..., Any] | None = None
         if solution and spec.checker:
             self._checker = solution.function(spec.checker, spec.setup)
         self._reference = solution.tree if solution else parse(starter_for(spec.functions, None))
-        self.environment = environment_for(exercise, [ast.parse(case.call) for case in cases])
+        self.environment = environment_for(exercise, [case.call for case in cases])
         self.disagreements: list[str] = []  # cases whose stated outcome is not the solution's
         self._mistakes: dict[tuple[Probe, ...], list[tuple[Mistake, list[Trial]]]] = {}
 
@@ -55,6 +59,10 @@ class Oracle:
     def is_right(self, probe: Probe, value: Any) -> bool:
         return self._check(probe, value) if self._checker else self.comparison.same(value, probe.want)
 
+    def same(self, got: Any, want: Any) -> bool:
+        """Whether two answers are alike."""
+        return self.comparison.same(got, want)
+
     def meaning(self, value: Any) -> Any:
         """The answer in a reply's value."""
         return value
@@ -65,14 +73,16 @@ class Oracle:
             for probe, reply in zip(probes, replies, strict=True)
         ]
 
-    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
-        if tuple(probes) not in self._mistakes:
-            calls = [probe.code for probe in probes]
-            self._mistakes[tuple(probes)] = [
-                (mistake, self.trials(probes, self._run(program, calls, self.watch)))
-                for mistake, _, program in self.exercise.mistaken_programs()
-            ]
-        return self._mistakes[tuple(probes)]
+    def mistakes(self, probes: list[Probe]) -> Iterator[tuple[Mistake, list[Trial]]]:
+        """Each is run only when the search gets to it."""
+        done = self._mistakes.setdefault(tuple(probes), [])
+        yield from done
+        for mistake, form in self.exercise.mistaken_forms[len(done) :]:
+            replies = self._run(
+                self.exercise.mistaken_program(mistake, form), [probe.code for probe in probes], self.watch
+            )
+            done.append((mistake, self.trials(probes, replies)))
+            yield done[-1]
 
     def _check(self, probe: Probe, got: Any) -> bool:
         assert self._checker
@@ -105,7 +115,7 @@ class Oracle:
             raise self.exercise.fault("functions", f"{path} does not define `{run.missing[0]}`; define it there")
         return replies
 
-    def work_out(self, cases: list[Case]) -> list[Probe]:
+    def work_out(self, cases: list[Call]) -> list[Probe]:
         probes = [Probe(case.call, trusted.compile_call(ast.parse(case.call))) for case in cases]
         replies = self._run(self._reference, [probe.code for probe in probes], "arguments")
         for number, (case, probe, reply) in enumerate(zip(cases, probes, replies, strict=True), 1):
@@ -123,7 +133,7 @@ class Oracle:
                 self.disagreements.append(str(self.exercise.fault(f"cases[{number}]", problem)))
         return probes
 
-    def _problem_with(self, case: Case, reply: Reply) -> str | None:
+    def _problem_with(self, case: Call, reply: Reply) -> str | None:
         error = reply.error
         if error and error.kinds[0] == "NameError" and not error.line:
             return f"{error.message}; list it in `functions` or define it in `setup`"

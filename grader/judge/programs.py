@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from grader.course.specs import Case, ProgramSpec
+from grader.course.code import Call
 from grader.feedback.evidence import Probe
 from grader.judge.oracle import Oracle
 
@@ -19,10 +19,10 @@ _ASKS = (b":", b"?", b">")
 class ProgramOracle(Oracle):
     def meaning(self, value: Any) -> Any:
         spec = self.exercise.spec
-        assert isinstance(spec, ProgramSpec)
+        assert spec.kind == "program"
         return _tidy(next(_readings(value, spec.check_prompts), ""))
 
-    def work_out(self, cases: list[Case]) -> list[Probe]:
+    def work_out(self, cases: list[Call]) -> list[Probe]:
         probes = super().work_out(cases)
         for probe in probes:
             probe.want = _tidy(probe.want)
@@ -30,12 +30,14 @@ class ProgramOracle(Oracle):
 
     def is_right(self, probe: Probe, value: Any) -> bool:
         spec = self.exercise.spec
-        assert isinstance(spec, ProgramSpec)
+        assert spec.kind == "program"
         if spec.checker:
             return super().is_right(probe, self.meaning(value))
-        return any(self._same_text(text, probe.want) for text in _readings(value, spec.check_prompts))
+        return any(self.same(text, probe.want) for text in _readings(value, spec.check_prompts))
 
-    def _same_text(self, got: str, want: str) -> bool:
+    def same(self, got: Any, want: Any) -> bool:
+        if not (isinstance(got, str) and isinstance(want, str)):
+            return False
         ours, theirs = _tidy(got), _tidy(want)
         if ours == theirs or self.comparison.strict_types:
             return ours == theirs

@@ -44,11 +44,13 @@ class Sandbox:
         self._settings = self._settings or launch.settings(self.isolation == "kernel", self._private)
         return self._settings
 
-    def start(self) -> None:
-        """Start the processes now, without waiting for them. Otherwise they start when first needed."""
+    def start(self, source: bytes = b"") -> None:
+        """Start the processes now, without waiting for them; and the one that `source` looks as if it will need."""
         self._compiler = self._compiler or Compiler(self.settings)
         if self.isolation == "kernel":
             self._template(frozenset())
+            if b"import numpy" in source or b"from numpy" in source:
+                self._template(frozenset({"numpy"})).begin_import("numpy")
 
     def close(self) -> None:
         """End all processes. They start again if the sandbox is used again."""

@@ -48,6 +48,7 @@ class Template:
         self._control.sendall(frame(settings))
         self._replies = self._control.makefile("rb")
         self._modules: set[str] = set()
+        self._importing = 0
         self.landlock = -1  # its ABI, or 0 without it; known after `warm`
         self.size = 0  # bytes of address space
 
@@ -57,16 +58,22 @@ class Template:
             raise _unavailable(line)
         return int(line)
 
+    def begin_import(self, name: str) -> None:
+        if name not in self._modules:
+            self._modules.add(name)
+            self._importing += 1
+            with contextlib.suppress(OSError):  # its death shows when it is waited for
+                self._control.sendall(b"I" + frame(name))
+
     def warm(self, modules: list[str]) -> None:
         """Wait until the template is confined and has imported `modules`."""
         if self.landlock < 0:
             self.landlock = self._number()
         for name in modules:
-            if name not in self._modules:
-                self._control.sendall(b"I" + frame(name))
-                self._number()
-                self._modules.add(name)
-                self.size = 0
+            self.begin_import(name)
+        while self._importing:
+            self._importing, self.size = self._importing - 1, 0
+            self._number()
         if not self.size:
             with open(f"/proc/{self.process.pid}/statm") as memory:
                 self.size = int(memory.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from grader.sandbox.inside.wire import SUBMISSION
 from grader.sandbox.replies import Compiled
 
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
 
 def compile_call(tree: ast.Module) -> bytes:
     """Statements that end in an expression, whose value is the call's."""
@@ -27,11 +29,13 @@ def compile_program(*trees: ast.Module) -> Compiled:
 
 def imported_by(*trees: ast.Module, known: Sequence[str] = ()) -> list[str]:
     """The modules that the code imports, besides those `known` to be there."""
-    modules, uses_random = [], False
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    modules, statements = [], list[ast.AST](trees)
+    for node in statements:  # an import is a statement, so expressions need not be entered
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.append(node.module)
-        uses_random |= isinstance(node, ast.Attribute) and node.attr == "random"
-    return modules + ["numpy.random"] * (uses_random and "numpy" in (*modules, *known))
+        elif not isinstance(node, ast.Expr | ast.Return | ast.Assign):
+            statements += [child for field in _BLOCKS for child in getattr(node, field, ())]
+    parts = (node for tree in trees for node in ast.walk(tree)) if "numpy" in (*modules, *known) else ()
+    return modules + ["numpy.random"] * any(isinstance(node, ast.Attribute) and node.attr == "random" for node in parts)

@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from grader.course.exercise import SuiteExercise
+from grader.course.suites import SuiteExercise
 from grader.errors import GraderFault
 from grader.sandbox import launch, trusted
 from grader.sandbox.inside.wire import frame, receive

@@ -2,13 +2,14 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 import msgspec
 
-from grader.course.exercise import SuiteExercise
 from grader.course.specs import Mistake
+from grader.course.suites import SuiteExercise
 from grader.feedback.evidence import Evidence, Probe, Trial
 from grader.feedback.showing import example, outcome
 from grader.judge.code import CodeKey
@@ -136,20 +137,18 @@ class SuiteKey(CodeKey):
         trials = self._trials(self._session(work.compiled, None)[0], self.tests)
         return [example(trial, self.evidence(work)) for trial in trials if not trial.passed]
 
-    def mistakes(self, probes: list[Probe]) -> list[tuple[Mistake, list[Trial]]]:
+    def mistakes(self, probes: list[Probe]) -> Iterable[tuple[Mistake, list[Trial]]]:
         return self._mistakes if len(probes) == len(self.visible) else []
 
     @cached_property
     def _mistakes(self) -> list[tuple[Mistake, list[Trial]]]:
-        return [
-            (
-                mistake,
-                self._trials(
-                    self._session(trusted.compile_program(tree), self.visible, is_trusted=True)[0], self.visible
-                ),
+        found = []
+        for mistake, form in self.exercise.mistaken_forms:
+            program = trusted.compile_program(self.exercise.mistaken_program(mistake, form))
+            found.append(
+                (mistake, self._trials(self._session(program, self.visible, is_trusted=True)[0], self.visible))
             )
-            for mistake, _, tree in self.exercise.mistaken_programs()
-        ]
+        return found
 
     def _trials(self, session: Session, keys: list[TestKey]) -> list[Trial]:
         return [self._trial(key[0].rpartition("::")[2], session.outcomes.get(key) or Outcome()) for key in keys]

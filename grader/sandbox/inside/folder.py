@@ -107,13 +107,21 @@ class Folder:
     def __init__(self, data: dict[str, bytes], scratch: bool) -> None:
         self._data = {os.path.join(ROOT, *name.split("/")): content for name, content in data.items()}
         self._scratch = scratch
-        self.reset()
-
-    def reset(self) -> None:
         self._entries: dict[str, bytes | bytearray | None] = {ROOT: None, **self._data}  # None is a folder
         for path in self._data:
             while (path := os.path.dirname(path)) != ROOT:
                 self._entries[path] = None
+        self.keep()
+
+    def keep(self) -> None:
+        """Make the folder as it is now the start of every case."""
+        self._start = self._entries
+        self.reset()
+
+    def reset(self) -> None:
+        self._entries = {
+            path: item.copy() if isinstance(item, bytearray) else item for path, item in self._start.items()
+        }
 
     def install(self) -> None:
         os.getcwd = lambda: ROOT

@@ -172,6 +172,8 @@ class _Runner:
             self.last_words(f'{{"kind":"bad-setup","error":{describe(error)}}}')
         self.stdout.flush()
         self.printed.kept = b""
+        if self.folder:
+            self.folder.keep()
         self.student.update(self.scope)
         for name, value in self.scope.items():
             if not name.startswith("__") and not _is_unchanging(value):
