@@ -1,6 +1,9 @@
 """`grade package`."""
 
+import json
+import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -30,7 +33,6 @@ def package_command(
 ) -> None:
     """Make an autograder of the exercises IDS. Default: every coding exercise."""
     with own_grader(folder) as grader:
-        from grader.authoring.writing import write_new
         from grader.course.exercise import CodeExercise
         from grader.lms import packaging
 
@@ -47,8 +49,37 @@ def package_command(
         points = sum(exercise.spec.points for exercise in chosen)
         say(f"Wrote {output}, with {count(len(chosen), 'exercise')}. Set the autograder's points to {points:g}.")
     else:
-        files = {
-            f"{item.id}/{name}": data for item in chosen for name, data in packaging.prairielearn(item, image).items()
+        output = output or Path("questions")
+        questions = {
+            output / item.id: packaging.prairielearn(item, image, _earlier_info(output / item.id)) for item in chosen
         }
-        write_new(output := output or Path("questions"), files)
+        for question, files in questions.items():
+            _write_question(question, files)
         say(f"Wrote {count(len(chosen), 'question')} in {output}.")
+
+
+def _earlier_info(question: Path) -> dict[str, Any]:
+    """PrairieLearn knows a question by the uuid in it. A folder that this command did not write is refused."""
+    if not question.exists():
+        return {}
+    if not (question / "tests/grader/lms/autograding.py").is_file():
+        raise GradeError(f"{question} exists already, and is not a question of grade's, so nothing was written.")
+    try:
+        return dict(json.loads((question / "info.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        raise GradeError(f"{question / 'info.json'} cannot be read. Mend it, or delete its folder.") from None
+
+
+def _write_question(question: Path, files: dict[str, bytes]) -> None:
+    page = question / "question.html"
+    try:
+        if page.is_file() and page.read_bytes() != files.pop(page.name):
+            say(f"Warning: {page} was kept, as it may have been edited. Delete it to have it written afresh.")
+        for name in ("tests/grader", "tests/course"):  # what is left of an earlier version would be used
+            if (question / name).exists():
+                shutil.rmtree(question / name)
+        for name, content in files.items():
+            (question / name).parent.mkdir(parents=True, exist_ok=True)
+            (question / name).write_bytes(content)
+    except OSError as error:
+        raise GradeError(f"Cannot write {error.filename or question}: {error.strerror}.") from None

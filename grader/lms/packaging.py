@@ -3,12 +3,14 @@
 import html
 import io
 import json
+import sys
 import uuid
 import zipfile
 from collections.abc import Sequence
 from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from grader.course.exercise import CodeExercise, Exercise
 from grader.errors import GradeError
@@ -17,7 +19,8 @@ from grader.gradebook.versions import libraries_for
 from grader.sandbox.launch import PACKAGE
 
 Bundle = dict[str, bytes]
-_IMAGE = "python:3.12-slim"
+_PYTHON = "{}.{}".format(*sys.version_info)  # another may have no build of the pinned libraries, or other syntax
+_IMAGE = f"python:{_PYTHON}-slim"
 
 
 def _script(name: str) -> bytes:
@@ -40,6 +43,7 @@ def _common(exercises: Sequence[Exercise]) -> Bundle:
 
 def gradescope(exercises: Sequence[Exercise]) -> bytes:
     bundle = _common(exercises) | {name: _script(name) for name in ("setup.sh", "run_autograder")}
+    bundle["python-version"] = f"{_PYTHON}\n".encode()
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         for name, content in sorted(bundle.items()):
             member = zipfile.ZipInfo(name)
@@ -48,8 +52,8 @@ def gradescope(exercises: Sequence[Exercise]) -> bytes:
     return data.getvalue()
 
 
-def prairielearn(exercise: Exercise, image: str | None) -> Bundle:
-    """A question's folder."""
+def prairielearn(exercise: Exercise, image: str | None, earlier: dict[str, Any]) -> Bundle:
+    """A question's folder. Of an `earlier` info.json, all but the way to grade is kept."""
     if not isinstance(exercise, CodeExercise):
         raise GradeError(
             f"`{exercise.id}` is a typed answer, and PrairieLearn has question types of its own for those."
@@ -62,12 +66,13 @@ def prairielearn(exercise: Exercise, image: str | None) -> Bundle:
         "topic": exercise.path.parent.name,
         "type": "v3",
         "singleVariant": True,
+        **earlier,
         "gradingMethod": "External",
         "externalGradingOptions": options | {"enableNetworking": not image},
     }
     page = (
         f"<pl-question-panel>\n<pre>{_escape(task_text(exercise, 90))}</pre>\n"
-        f'<pl-file-editor file-name="{_escape(exercise.file_name)}" ace-mode="ace/mode/python">\n'
+        f'<pl-file-editor file-name="{_escape(exercise.file_name)}" ace-mode="ace/mode/python">'
         f"{_escape(exercise.starter)}</pl-file-editor>\n</pl-question-panel>\n"
         "<pl-submission-panel>\n<pl-external-grader-results></pl-external-grader-results>\n"
         "<pl-file-preview></pl-file-preview>\n</pl-submission-panel>\n"
