@@ -1,16 +1,21 @@
 """A job is some work on one exercise version. Any worker, on any machine, does it with `JobRunner`."""
 
+import logging
+
 import msgspec
 from msgspec import Struct
 
-from grader.course.exercise import Exercise, load_exercise
+from grader.course.exercise import Exercise
 from grader.course.files import Files
+from grader.course.loading import load_exercise
 from grader.errors import CourseError, GradeError, GraderFault
 from grader.gradebook.versions import Version, digest, runtime_for
 from grader.judge.grading import Grader
 from grader.result import Example, Hint
 from grader.sandbox.pool import Sandbox
 
+log = logging.getLogger("grader")
+_SAME = "Run the same versions everywhere."
 _KEPT = 200  # exercise versions that a worker keeps ready
 
 
@@ -43,12 +48,16 @@ class JobRunner:
         self._exercises: dict[str, Exercise] = {}
 
     def answer(self, message: bytes) -> bytes:
+        """Always replies, as a job without a reply is sent again and again."""
         try:
             done = self._do(msgspec.msgpack.decode(message, type=Job))
         except CourseError as error:
             done = Done(course_error=str(error))
         except GradeError as error:
             done = Done(fault=str(error))
+        except Exception as error:
+            log.exception("A job failed")
+            done = Done(fault=f"The grader failed with {type(error).__name__}.")
         return msgspec.msgpack.encode(done)
 
     def _do(self, job: Job) -> Done:
@@ -57,10 +66,12 @@ class JobRunner:
                 return Done(needs_files=True)
             self._load(job)
         exercise, done = self._exercises[job.version], Done()
-        if job.task == "hints":
-            return Done(hints=self._grader.key(exercise).hints(job.sources[0]))
-        if job.task == "failures":
-            return Done(failures=self._grader.key(exercise).failures(job.sources[0]))
+        if job.task != "grade":
+            try:
+                return self._explain(job, exercise)
+            except (GraderFault, OSError):  # a sandbox process may have been killed since the last use
+                self.sandbox.close()
+                return self._explain(job, exercise)
         for source in job.sources:
             result = self._grader.grade(source, exercise)
             body = msgspec.json.encode(result)
@@ -73,15 +84,24 @@ class JobRunner:
             done.cases, done.warnings = key.case_names, list(key.warnings)
         return done
 
+    def _explain(self, job: Job, exercise: Exercise) -> Done:
+        key, source = self._grader.key(exercise), job.sources[0]
+        return Done(hints=key.hints(source)) if job.task == "hints" else Done(failures=key.failures(source))
+
     def _load(self, job: Job) -> None:
         files = msgspec.msgpack.decode(job.files, type=Files)
         files.root = job.root
-        exercise = load_exercise(files)
+        try:
+            exercise = load_exercise(files)
+        except CourseError as error:  # the sender could load it, so the course is not at fault
+            raise GraderFault(f"A worker cannot load the exercise. {error} {_SAME}") from None
         if (runtime := runtime_for(exercise)) != job.runtime:
             ours, theirs = set(runtime.split(", ")), set(job.runtime.split(", "))
             has, wants = (", ".join(sorted(side)) or "nothing" for side in (ours - theirs, theirs - ours))
-            raise GraderFault(f"A worker has {has} where {wants} is wanted. Run the same versions everywhere.")
+            raise GraderFault(f"A worker has {has} where {wants} is wanted. {_SAME}")
         if len(self._exercises) >= _KEPT:
+            self.sandbox.close()  # with the processes that the old exercises kept
+            self.sandbox.closing_too.clear()
             self._exercises, self._grader = {}, Grader(sandbox=self.sandbox)
         self._exercises[job.version] = exercise
 

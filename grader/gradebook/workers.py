@@ -20,13 +20,13 @@ _TRIES = 3
 
 def start_workers(root: Path, broker: str | None, count: int | None, fork: bool = False) -> list[Worker]:
     """`fork` starts them sooner, and is for a caller that has no threads and no database open yet."""
+    own_code()  # hashed now, as the files may be replaced while it runs
     if broker:
         with needing("cluster"):
             from grader.gradebook.cluster import RemoteWorker, celery_app
         app = celery_app(broker)
         return [RemoteWorker(str(root), app, broker) for _ in range(count or 16)]
     Sandbox()  # refuses a system without kernel confinement
-    own_code()  # hashed now, as the files may be replaced while it runs
     cores = sorted(os.sched_getaffinity(0))
     count = count or len(cores)
     # A worker and its sandbox only ever wait for each other, so they do best on one core.
@@ -84,6 +84,7 @@ def _serve(pipe: Connection, private: tuple[str, ...], core: int | None, parent:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     signal.signal(signal.SIGTERM, _leave)
     settle(core)
+    own_code()
     runner = JobRunner(private)
     runner.sandbox.start()
     gc.freeze()

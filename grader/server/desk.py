@@ -34,6 +34,11 @@ log = logging.getLogger("grader")
 MAX_OWED = 200_000
 _SWEEP_EVERY, _ORPHANED_AFTER = 5, 30  # seconds; until then a submission is left to the server that took it
 _HELD_BYTES = 4096  # a larger source waits in the database, not in memory
+_OWED_SOURCE = (
+    sa.select(t.sources.c.content)
+    .join(t.submissions)
+    .where(t.submissions.c.id == sa.bindparam("id"), t.submissions.c.outcome.is_(None))
+)
 
 
 class _Arrival(NamedTuple):
@@ -53,6 +58,7 @@ class Desk:
         self.owed: dict[str, Future[str]] = {}  # each gives its outcome, once that is stored
         self.graded: Counter[str] = Counter()
         self._inbox = queue.SimpleQueue[_Arrival | _Graded | None]()
+        self._dropped: set[str] = set()  # to be sent again by the next sweep
         self._versions: set[str] = set()  # known to be stored
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -165,11 +171,13 @@ class Desk:
         c = t.submissions.c
         if self.owed and age and len(self.owed) > 10 * PAGE:  # busy enough; it can wait
             return
-        for row in self._book.rows(
-            STORED.where(c.outcome.is_(None), c.received <= time.time() - age).order_by(c.number)
-        ):
-            if row.id not in self.owed:
-                self._enqueue(Stored(*row), None)
+        dropped, due = self._dropped.copy(), time.time() - age
+        query = STORED.add_columns(c.received).where(c.outcome.is_(None)).order_by(c.number)
+        rows = self._book.rows(query if dropped or not age else query.where(c.received <= due))
+        self._dropped -= dropped
+        for *fields, received in rows:
+            if (row := Stored(*fields)).id not in self.owed and (not age or received <= due or row.id in dropped):
+                self._enqueue(row, None)
 
     def _enqueue(self, row: Stored, source: bytes | None) -> None:
         self.owed[row.id] = Future()
@@ -179,12 +187,19 @@ class Desk:
     def _drop(self, id: str) -> None:
         """It stays owed in the database, where a sweep will find it."""
         if waiting := self.owed.pop(id, None):
+            self._dropped.add(id)
             waiting.set_result("")
 
     def _grade(self, row: Stored, source: bytes | None, worker: Worker) -> None:
         try:
+            if source is None:
+                with self._book.reading() as connection:
+                    source = connection.scalar(_OWED_SOURCE, {"id": row.id})
+            if source is None:  # another server has graded it meanwhile
+                self._drop(row.id)
+                return
             version = self._catalog.version(row.exercise)
-            done = worker.run(version, [self._book.contents([row.source])[row.source] if source is None else source])
+            done = worker.run(version, [source])
             self._inbox.put(_Graded(row, None if done.faults else version, done))
         except Exception as error:
             log.error("%s was not graded: %s", row.id, error, exc_info=not isinstance(error, GradeError))

@@ -6,9 +6,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import Any, TypeVar
 
+from grader.errors import GraderFault
 from grader.gradebook.jobs import Done, Worker
 from grader.gradebook.versions import Version
 
@@ -29,8 +30,11 @@ class Scheduler:
             threading.Thread(target=self._serve, args=(worker,), daemon=True).start()
 
     def close(self) -> None:
+        """Cancels the jobs that have not started, so that nothing waits for them."""
         with self._change:
             self._closed = True
+            for _, future in itertools.chain.from_iterable(self._queues.values()):
+                future.cancel()
             self._change.notify_all()
 
     def waiting(self, owner: str) -> int:
@@ -39,6 +43,9 @@ class Scheduler:
     def submit(self, owner: str, job: Callable[[Worker], T]) -> "Future[T]":
         future: Future[T] = Future()
         with self._change:
+            if self._closed:
+                future.cancel()
+                return future
             if owner not in self._queues:
                 self._queues[owner] = deque()
                 self._line_up(owner)
@@ -96,4 +103,7 @@ class Lane(Worker):
         self._scheduler, self._name = scheduler, name
 
     def run(self, version: Version, sources: list[bytes], task: str = "grade") -> Done:
-        return self._scheduler.submit(self._name, lambda worker: worker.run(version, sources, task)).result()
+        try:
+            return self._scheduler.submit(self._name, lambda worker: worker.run(version, sources, task)).result()
+        except CancelledError:
+            raise GraderFault("The grader was stopped.") from None
