@@ -290,3 +290,9 @@ def test_bans_respect_scope(exercise, source):
 def test_the_spec_chooses_the_imports(exercise, imports, module, status):
     source = f"import {module} as m\ndef f(xs): return m.__name__ and xs[::-1]"
     assert exercise(**ONE, imports=imports)(source).status == status
+
+
+def test_a_star_import_does_not_get_round_a_ban(exercise):
+    grade = exercise(forbid=[".sqrt", ".count"], cases=[{"call": "f(9)", "expect": "3", "hidden": False}])
+    assert grade("from math import *\ndef f(x): return sqrt(x)").feedback[0].id == "forbidden"
+    assert grade("def count(x): return floor(x**0.5)\nfrom math import *\ndef f(x): return count(x)").score == 10

@@ -103,6 +103,7 @@ _GUARDED: dict[str, Any] = vars(builtins) | {
     "breakpoint": lambda *args, **kwargs: None,
     "_getattr_": _getattr,
     "_stub_": Stub,
+    "_has_": lambda module, name: hasattr(sys.modules.get(module), name),
     "_sys_": _Sys(),
 }
 _STRICT = {name: Stub("internals", name) for name in ("exec", "compile", "open")}

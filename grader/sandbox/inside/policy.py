@@ -105,6 +105,10 @@ class Policy(RestrictingNodeTransformer):
             elif self._allows(full):
                 self.modules += [module, full]  # the name may be a submodule
                 statements.append(ast.copy_location(ast.ImportFrom(module, [alias], 0), node))
+                for banned, rule in self.attributes.items() if name == "*" else ():
+                    if rule == "forbidden":
+                        stub = f"{banned} = _stub_('forbidden', '.{banned}')"
+                        statements.append(_statement(f"if _has_('{module}', '{banned}'): {stub}", node))
             elif module == "sys" and alias.name in HARMLESS_IN_SYS:
                 statements.append(_statement(f"{name} = _sys_.{alias.name}", node))
             else:
