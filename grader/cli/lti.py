@@ -56,10 +56,10 @@ def _register(
     """Let an LMS launch this tool. Run it again to change the settings."""
     from grader.lms.lti.registry import Platform, Registry, short_id
 
+    issuer = issuer.rstrip("/") if moodle else issuer  # as Moodle writes it
     names = ("auth_url", "token_url", "keys_url")
     auth, token, keys = (
-        given[name] or moodle * usual.format(issuer=issuer.rstrip("/"))
-        for name, usual in zip(names, _MOODLE, strict=True)
+        given[name] or moodle * usual.format(issuer=issuer) for name, usual in zip(names, _MOODLE, strict=True)
     )
     if not (auth and token and keys):
         raise GradeError("Give --auth-url, --token-url and --keys-url, as the LMS shows them.")

@@ -23,7 +23,7 @@ from grader.server.site import Site, TheSite
 from grader.text import one_line
 
 SESSION_SECONDS = 12 * 3600
-_LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint", "target_link_uri")
+_LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint", "lti_deployment_id", "deployment_id")
 router = APIRouter(prefix="/lti", include_in_schema=False)
 Field = Annotated[str, Form()]
 
@@ -54,7 +54,7 @@ def _login(site: Site, given: dict[str, str], framed: bool) -> Response:
     if len(found) != 1 or "login_hint" not in given:
         raise BadLaunch(f"No one registration has the issuer `{one_line(given.get('iss', ''))}` and this client id.")
     platform, secret, nonce = found[0], secrets.token_hex(16), secrets.token_hex(16)
-    storage = {"frame": given.get("lti_storage_target"), "origin": "{}://{}".format(*urlsplit(platform.auth_url)[:2])}
+    storage = {"frame": given.get("lti_storage_target"), "origin": _origin(platform.auth_url)}
     kept = {"platform": platform.id, "nonce": nonce, "proof": digest(secret.encode()), "frame": storage["frame"]}
     query = {
         "scope": "openid",
@@ -77,9 +77,9 @@ def _login(site: Site, given: dict[str, str], framed: bool) -> Response:
             data=storage | {"key": f"lti-{nonce}", "secret": secret, "next": onward, "again": again},
         )
     cookie = f"lti-{nonce}={secret}; Max-Age={LOGIN_SECONDS}; Path={urlsplit(site.url).path}/lti; HttpOnly"
-    response.headers.append(
-        "set-cookie", f"{cookie}; Secure; SameSite=None; Partitioned" if site.url.startswith("https") else cookie
-    )
+    if framed or site.url.startswith("https"):  # a frame can have no other kind, and lti.js probes for this one
+        cookie += "; Secure; SameSite=None; Partitioned"
+    response.headers.append("set-cookie", cookie)
     return response
 
 
@@ -93,8 +93,12 @@ def launch(
     if not (kept and (platform := site.registry.platform(kept["platform"]))):
         raise BadLaunch("The sign-in was not begun here, or took too long. Open the exercise from the LMS again.")
     checked, key = launches.check(site.services, platform, id_token, kept["nonce"]), f"lti-{kept['nonce']}"
-    if not (proof := secret or request.cookies.get(key)):
-        storage = {"frame": kept["frame"], "origin": "{}://{}".format(*urlsplit(platform.auth_url)[:2]), "key": key}
+    # Whoever began the sign-in knows its secret, and could have another browser post it from a page of theirs.
+    is_ours = request.headers.get("sec-fetch-site") == "same-origin" or request.headers.get("origin") == _origin(
+        site.url
+    )
+    if not (proof := (is_ours and secret) or request.cookies.get(key)):
+        storage = {"frame": kept["frame"], "origin": _origin(platform.auth_url), "key": key}
         return page("lti", 401, site=site, step="prove", data=storage, fields={"id_token": id_token, "state": state})
     if not hmac.compare_digest(digest(proof.encode("utf-8", "replace")), kept["proof"]):
         raise BadLaunch("The sign-in was begun in another browser.")
@@ -103,6 +107,10 @@ def launch(
         raise BadLaunch("The link does not name an exercise of this course. Tell your instructor.")
     launches.accept(site.registry, checked)
     return _choice(site, checked) if checked.is_deep_link else _session(site, checked, known)
+
+
+def _origin(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url)[:2]).lower()
 
 
 def _session(site: Site, checked: Launch, known: bool) -> Response:

@@ -21,7 +21,8 @@ DEEP = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 LOGIN_SECONDS = 600
 _COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 # Roles in the institution or the system say nothing about this course.
-_STAFF = {f"{_COURSE}#Instructor", f"{_COURSE}#Administrator", f"{_COURSE}/Instructor#TeachingAssistant", "Instructor"}
+_STAFF = {f"{_COURSE}#Instructor", f"{_COURSE}#Administrator", "Instructor"}
+_ASSISTANT = f"{_COURSE}/Instructor#TeachingAssistant"
 _LEARNERS = {f"{_COURSE}#Learner", "Learner"}
 Id = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 
@@ -82,7 +83,7 @@ class Launch(NamedTuple):
 
     @property
     def is_staff(self) -> bool:
-        return bool(_STAFF.intersection(self.claims.roles))
+        return _is_staff(self.claims.roles)
 
     @property
     def may_choose(self) -> bool:
@@ -90,8 +91,10 @@ class Launch(NamedTuple):
 
     @property
     def context(self) -> str:
-        place = self.claims.context or self.claims.resource
-        return short_id(self.platform.id, self.claims.deployment, place.id if place else "")
+        """A link that names no course is a course of its own."""
+        course, link = self.claims.context, self.claims.resource
+        place = (course.id,) if course else ("", link.id if link else "")
+        return short_id(self.platform.school, self.claims.deployment, *place)
 
     @property
     def exercise(self) -> str:
@@ -101,6 +104,11 @@ class Launch(NamedTuple):
     @property
     def person(self) -> Student:
         return _student(self.context, self.claims.sub or "", self.claims.name, self.claims.email)
+
+
+def _is_staff(roles: list[str]) -> bool:
+    """Open edX calls the learners who moderate its forums assistants."""
+    return bool(_STAFF.intersection(roles)) or (_ASSISTANT in roles and not _LEARNERS.intersection(roles))
 
 
 def _student(context: str, subject: str, name: object, email: object) -> Student:
@@ -152,10 +160,10 @@ def accept(registry: Registry, launch: Launch) -> None:
             return
         assert claims.resource and claims.sub
         place, members = claims.context or claims.resource, claims.members and claims.members.context_memberships_url
-        news = {"title": one_line(place.title or place.label or place.id)} | (
-            {"members_url": members} if is_safe_url(members) else {}
-        )
-        insert = book.insert(t.contexts).values(id=launch.context, platform=launch.platform.id, **news)
+        news = {"title": one_line(place.title or place.label or place.id)}
+        if members and is_safe_url(members):  # it takes the tokens of the registration that gave it
+            news |= {"members_url": members, "platform": launch.platform.id}
+        insert = book.insert(t.contexts).values({"id": launch.context, "platform": launch.platform.id} | news)
         connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=news))
         if launch.is_staff:
             return
@@ -164,9 +172,9 @@ def accept(registry: Registry, launch: Launch) -> None:
         if known := {name: url for name, url in urls.items() if url and url.isprintable()}:
             id = short_id(launch.person.id, claims.resource.id)
             old = connection.execute(t.links.select().where(t.links.c.id == id)).first()
-            fields: dict[str, Any] = {"exercise": launch.exercise, **known}
+            fields: dict[str, Any] = {"exercise": launch.exercise, "platform": launch.platform.id, **known}
             if not old:
-                who = {"student": launch.person.id, "platform": launch.platform.id, "subject": claims.sub}
+                who = {"student": launch.person.id, "subject": claims.sub}
                 connection.execute(
                     t.links.insert().values(id=id, resource=claims.resource.id, due=now, **who, **fields)
                 )
@@ -218,7 +226,7 @@ def fetch_roster(registry: Registry, services: Services, context: str) -> int:
             platform, MEMBERS, rows[0].members_url, "lti-nrps.v2.membershipcontainer", "members"
         )
         if member.get("user_id") and member.get("status", "Active") == "Active"
-        if _LEARNERS.intersection(roles := member.get("roles") or []) and not _STAFF.intersection(roles)
+        if _LEARNERS.intersection(roles := member.get("roles") or []) and not _is_staff(roles)
     ]
     with registry.book.writing() as connection:
         for start in range(0, len(students), 500):

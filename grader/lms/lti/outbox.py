@@ -22,9 +22,9 @@ from grader.lms.lti.services import Refusal, Services
 
 log = logging.getLogger("grader")
 _AT_ONCE, _CLAIMED = 4, 16
-_LEASE = 20  # seconds for which a row is one server's; it is renewed while that server lives
+_LEASE = 10  # seconds for which a row is one server's; it is renewed while that server lives
 _LONGEST_PAUSE, _MOST_TRIES = 300, 2000  # about a week in all
-_MOST_RESTAMPS = 6
+_UNSURE = "?"  # in place of the score that arrived, while a new submission may or may not have
 _CANVAS = "https://canvas.instructure.com/lti/submission"
 c = t.links.c
 
@@ -124,6 +124,9 @@ class Outbox:
             done: dict[str, Any] = {}
             if self._paused.get(link.platform, 0) <= time.time():
                 done = self._attempt(link)
+            if "sent" in done:  # unless a launch has meanwhile pointed the link elsewhere
+                moved = (c.exercise != link.exercise) | (c.item_url != (link.item_url or c.item_url))
+                done["sent"] = sa.case((moved, None), else_=done["sent"])
             if "due" in done:  # unless the mark changed meanwhile
                 done["due"] = sa.case(
                     (c.changes == link.changes, sa.cast(done["due"], sa.Double)), else_=done["due"] or c.due
@@ -143,41 +146,57 @@ class Outbox:
         mark = marks(self._book, [link.exercise], students=[link.student]).get((link.student, link.exercise))
         platform, settled = self._registry.platform(link.platform), {"due": None, "tries": 0, "problem": None}
         # With no mark nothing is sent: a score without a value would erase the grade.
-        if not (platform and mark and mark.score is not None and mark.max_score) or link.sent == _text(mark):
+        if not (platform and mark and mark.score is not None and mark.max_score):
             return settled
+        if link.sent == _text(mark):  # a submission that changed nothing must not pass for new at the next regrade
+            return settled | {"reported": _latest(mark) or link.reported}
         try:
             self._deliver(platform, link, mark)
             return settled | {"sent": _text(mark), "replied": time.time()}
         except Refusal as refusal:
-            pause = min(2 ** min(link.tries, 10), _LONGEST_PAUSE)
-            again = link.tries < (_MOST_TRIES if refusal.passing else _MOST_RESTAMPS if _is_stale(refusal) else 0)
-            if refusal.status in (0, 429, 502, 503, 504):
-                self._paused[link.platform] = time.time() + min(pause, 30)
-            state = {"tries": link.tries + 1, "problem": str(refusal), "replied": time.time()}
-            # After an unclear reply the platform may hold either score.
-            return state | {"due": time.time() + pause if again else None} | ({"sent": None} if refusal.unclear else {})
+            return self._failed(link, refusal)
+        except Exception as error:
+            log.exception("A mark could not be sent")
+            return self._failed(link, Refusal(f"It could not be sent ({type(error).__name__}); see the log.", 500))
+
+    def _failed(self, link: Any, refusal: Refusal) -> dict[str, Any]:
+        now, pause = time.time(), min(2 ** min(link.tries, 10), _LONGEST_PAUSE)
+        again = (refusal.passing or _is_stale(refusal)) and link.tries < _MOST_TRIES
+        if refusal.status in (0, 429, 502, 503, 504):
+            self._paused[link.platform] = now + min(pause, 30)
+        return {"due": now + pause if again else None, "tries": link.tries + 1, "problem": str(refusal), "replied": now}
 
     def _deliver(self, platform: Platform, link: Any, mark: Mark) -> None:
         assert mark.score is not None and mark.max_score
         url = link.item_url or self._services.line_item(
             platform, link.items_url, link.resource, link.exercise, mark.max_score
         )
-        latest = next((attempt for attempt in reversed(mark.attempts) if attempt.version), None)
+        latest = _latest(mark) or link.reported
+        is_new = _is_canvas(url) and (latest != link.reported or self._was_lost(platform, url, link))
         # Canvas counts an attempt for each new submission, so each is told at most once: it is noted before it is sent.
-        is_new = bool(latest and latest.id != link.reported)
-        self._update(link, item_url=url, reported=latest.id if latest else link.reported, sent=None)
+        found = sa.func.coalesce(c.item_url, url)
+        self._update(link, item_url=found, reported=latest, sent=_UNSURE if is_new else None)
         try:
             try:
                 self._services.post_score(platform, url, _score(link.subject, mark, url, is_new))
             except Refusal as refusal:
-                if not (refusal.status == 422 and is_new and _is_canvas(url)):
+                if not (refusal.status == 422 and is_new):
                     raise
                 self._services.post_score(platform, url, _score(link.subject, mark, url, False))  # no attempt was left
         except Refusal as refusal:
             if not refusal.unclear:
-                self._update(link, reported=link.reported)
+                self._update(link, reported=link.reported, sent=_UNSURE if link.sent == _UNSURE else None)
             if not (_is_stale(refusal) and self._is_held(platform, url, link.subject, mark.score / mark.max_score)):
                 raise
+
+    def _was_lost(self, platform: Platform, url: str, link: Any) -> bool:
+        """A new submission got no clear reply, and the platform has no score at all."""
+        try:
+            return bool(link.sent == _UNSURE and self._services.share_held(platform, url, link.subject) is None)
+        except Refusal as refusal:
+            if refusal.passing:
+                raise
+            return False
 
     def _is_held(self, platform: Platform, url: str, subject: str, share: float) -> bool:
         try:
@@ -189,6 +208,11 @@ class Outbox:
 
 def _text(mark: Mark) -> str:
     return f"{mark.score}/{mark.max_score}"
+
+
+def _latest(mark: Mark) -> str | None:
+    """The last submission that is graded and is an attempt."""
+    return next((item.id for item in reversed(mark.attempts) if item.version and not item.free), None)
 
 
 def _is_canvas(url: str) -> bool:

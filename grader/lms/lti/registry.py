@@ -1,5 +1,6 @@
 """The platforms that may launch this tool, and the tool's own keys."""
 
+import base64
 import hashlib
 import time
 from functools import lru_cache
@@ -29,6 +30,15 @@ class Platform(NamedTuple):
     token_url: str
     keys_url: str
     audience: str
+
+    @property
+    def is_open_edx(self) -> bool:
+        return "/lti_consumer/" in self.token_url
+
+    @property
+    def school(self) -> str:
+        """What its course ids are unique within. Open edX has a registration for each component of a course."""
+        return self.issuer if self.is_open_edx else self.id
 
 
 def short_id(*parts: str) -> str:
@@ -88,7 +98,7 @@ class Registry:
         return {"keys": [_load(pem)[1] for pem in self._pems()]}
 
     def public_pem(self) -> str:
-        public = _load(self._pems()[0])[0].public_key()
+        public: rsa.RSAPublicKey = _load(self._pems()[0])[0].key.public_key()
         return public.public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo).decode()
 
     def sign(self, claims: dict[str, Any], seconds: int) -> str:
@@ -106,8 +116,9 @@ class Registry:
         except (jwt.PyJWTError, UnicodeError):
             return None
 
-    def _secret(self) -> bytes:
-        return hashlib.sha256(b"seal" + self._pems()[0].encode()).digest()
+    def _secret(self) -> jwt.PyJWK:
+        secret = hashlib.sha256(b"seal" + self._pems()[0].encode()).digest()
+        return jwt.PyJWK({"kty": "oct", "k": base64.urlsafe_b64encode(secret).decode().rstrip("=")}, "HS256")
 
 
 def _dated(claims: dict[str, Any], seconds: int) -> dict[str, Any]:
@@ -115,15 +126,9 @@ def _dated(claims: dict[str, Any], seconds: int) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=8)
-def _load(pem: str) -> tuple[rsa.RSAPrivateKey, dict[str, Any]]:
+def _load(pem: str) -> tuple[jwt.PyJWK, dict[str, Any]]:
     key = serialization.load_pem_private_key(pem.encode(), None)
     assert isinstance(key, rsa.RSAPrivateKey)
-    public = jwt.algorithms.RSAAlgorithm.to_jwk(key.public_key(), as_dict=True)
-    return key, {
-        "kty": "RSA",
-        "n": public["n"],
-        "e": public["e"],
-        "kid": short_id(public["n"]),
-        "alg": "RS256",
-        "use": "sig",
-    }
+    private = jwt.algorithms.RSAAlgorithm.to_jwk(key, as_dict=True)
+    public = {name: private[name] for name in ("kty", "n", "e")}
+    return jwt.PyJWK(private, "RS256"), public | {"kid": short_id(public["n"]), "alg": "RS256", "use": "sig"}

@@ -1,5 +1,6 @@
 """Requests to a platform: its keys, access tokens, line items, scores and members."""
 
+import math
 import secrets
 import threading
 import time
@@ -37,8 +38,8 @@ class Services:
         self._registry = registry
         self._client = httpx.Client(timeout=httpx.Timeout(15, connect=5), headers={"User-Agent": "grade"})
         self._tokens: dict[tuple[Platform, str], tuple[str, float]] = {}
-        self._keys: dict[Platform, tuple[dict[Any, Any], float]] = {}
-        self._fetching = threading.Lock()
+        self._keys: dict[Platform, tuple[dict[str | None, jwt.PyJWK], float]] = {}
+        self._fetching, self._making_column = threading.Lock(), threading.Lock()
 
     def close(self) -> None:
         self._client.close()
@@ -58,7 +59,7 @@ class Services:
         said = one_line(f"{response.status_code} {response.reason_phrase} {response.text[:300]}".strip(), 300)
         raise Refusal(f"The LMS said: {said}", status, unclear=status >= 500 and status != 503)
 
-    def key(self, platform: Platform, kid: object) -> Any:
+    def key(self, platform: Platform, kid: object) -> jwt.PyJWK | None:
         """None if the platform has no such key, even now."""
         keys, fetched = self._keys.get(platform, ({}, -_KEYS_KEPT * 1.0))
         kid, age = kid if isinstance(kid, str) else None, time.monotonic() - fetched
@@ -67,7 +68,7 @@ class Services:
                 found = jwt.PyJWKSet.from_dict(_json(self._send("GET", platform.keys_url), dict)).keys
             except jwt.PyJWTError:
                 raise Refusal("The LMS's key set holds no usable key.", 502) from None
-            keys = {key.key_id: key.key for key in found if key.key_type == "RSA"}
+            keys = {key.key_id: key for key in found if key.key_type == "RSA"}
             self._keys[platform] = keys, time.monotonic()
         return keys.get(kid)
 
@@ -139,9 +140,19 @@ class Services:
     def line_item(self, platform: Platform, items_url: str, resource: str, exercise: str, full: float) -> str:
         """Find the gradebook column of a link, or make one. A course copy keeps its columns."""
         scope, query = AGS + "scope/lineitem", str(httpx.URL(items_url).copy_add_param("resource_link_id", resource))
-        item = next(self.pages(platform, scope, query, "lis.v2.lineitemcontainer"), None)
-        new = {"label": exercise, "scoreMaximum": full, "resourceId": exercise, "resourceLinkId": resource}
-        return str((item or _json(self.call(platform, scope, items_url, "lis.v2.lineitem", new), dict)).get("id"))
+        most = math.ceil(full) if platform.is_open_edx else full  # it takes whole numbers only
+        new = {"label": exercise[:100], "scoreMaximum": most, "resourceId": exercise, "resourceLinkId": resource}
+
+        def find() -> dict[str, Any] | None:
+            items = self.pages(platform, scope, query, "lis.v2.lineitemcontainer")
+            return next((item for item in items if str(item.get("resourceLinkId")) == resource), None)
+
+        if not (item := find()):
+            with self._making_column:  # or the first few marks would each make one
+                item = find() or _json(self.call(platform, scope, items_url, "lis.v2.lineitem", new), dict)
+        if not is_safe_url(item.get("id")):
+            raise Refusal("The LMS's gradebook column has no https:// URL.", 400)
+        return str(item["id"])
 
     def post_score(self, platform: Platform, item_url: str, score: dict[str, Any]) -> None:
         self.call(platform, AGS + "scope/score", _below(item_url, "scores"), "lis.v1.score", score)
