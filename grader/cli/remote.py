@@ -2,6 +2,7 @@
 
 import http.client
 import os
+import re
 import secrets
 import time
 import urllib.error
@@ -12,6 +13,7 @@ import msgspec
 
 from grader.errors import GradeError, GraderFault
 from grader.result import Result
+from grader.sandbox.pool import MAX_SOURCE
 from grader.text import one_line
 from grader.work import as_text
 
@@ -30,12 +32,14 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 def hand_in(server: str, source: bytes, exercise: str | None, file: str | None) -> Result:
-    token, parts = (os.environ.get("GRADE_TOKEN") or os.environ.get("GRADE_API_TOKEN") or "").strip(), urlsplit(server)
-    if parts.scheme != "https" and not (parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")):
-        raise GradeError("--server needs an https:// address, so that your token stays private.")
+    token = (os.environ.get("GRADE_TOKEN") or os.environ.get("GRADE_API_TOKEN") or "").strip()
+    _check_address(server)
     if not (token.isascii() and token.isprintable() and token):
         raise GradeError("Put the token that your instructor gave you in the environment variable GRADE_TOKEN.")
-    work = {"exercise": exercise, "source": as_text(source), "file": file, "student": os.environ.get("GRADE_STUDENT")}
+    if len(source) > MAX_SOURCE:  # only its start was read, and that might fit once its line ends are changed
+        raise GradeError(f"The work is larger than {MAX_SOURCE >> 10} KB. Hand in the code alone, without data.")
+    names = {"exercise": exercise, "file": file, "student": os.environ.get("GRADE_STUDENT")}
+    work = {field: one_line(name, 300).strip() for field, name in names.items() if name} | {"source": as_text(source)}
     # With one key for every try, a lost reply cannot cost a second attempt.
     headers = {
         "Authorization": f"Bearer {token}",
@@ -57,12 +61,26 @@ def hand_in(server: str, source: bytes, exercise: str | None, file: str | None) 
         except urllib.error.HTTPError as error:
             cause = _detail(error)
             if error.code < 500:
+                if attempt:  # an earlier try may have been stored
+                    break
                 raise GradeError(f"It was not handed in. {cause}") from None
         except (OSError, http.client.HTTPException, msgspec.DecodeError) as error:
             cause = f"{server} gave no usable reply ({getattr(error, 'reason', error)})."
     if stored:
         raise GraderFault(f"It is handed in, as {one_line(stored)}, and is still waiting to be graded.")
     raise GraderFault(f"It may not have been handed in. {one_line(cause, 400)}")
+
+
+def _check_address(server: str) -> None:
+    try:
+        parts = urlsplit(server)
+        is_usable = parts.hostname and parts.port != 0 and not re.search("[^!-~]|[?#@]", server)
+    except ValueError:
+        is_usable = False
+    if not is_usable:
+        raise GradeError("--server needs an address alone, such as https://grade.example.edu.")
+    if parts.scheme != "https" and not (parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")):
+        raise GradeError("--server needs an https:// address, so that your token stays private.")
 
 
 def _detail(error: urllib.error.HTTPError) -> str:

@@ -1,6 +1,7 @@
 """`grade serve`, `worker` and `token`."""
 
 import logging
+import math
 import os
 import socket
 from contextlib import ExitStack, closing
@@ -115,9 +116,13 @@ def token_command(
     from grader.server.access import Caller, Role, Tokens
 
     kind: Role = "student" if role == "student" else "instructor" if role == "instructor" else "backend"
+    if days and math.isnan(days):
+        raise GradeError("--days needs a number.")
+    if not revoke and any(not name or name != name.strip() for name in names):
+        raise GradeError("A name cannot be empty, or have space at an end.")
     with open_book(db, create=not revoke) as book:
         tokens = Tokens(book)
-        for name in map(one_line, names):
+        for name in (one_line(name, 300) for name in names):
             if revoke:
                 say(f"{name}: {count(tokens.revoke(kind, name), 'token')} revoked.")
                 continue

@@ -1,11 +1,12 @@
 """The JSON API. `/openapi.json` describes it."""
 
+import re
 from typing import Annotated, Any, Literal
 
 import msgspec
 from fastapi import APIRouter, Header, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from grader.feedback.task import task_text
 from grader.gradebook import exports
@@ -15,16 +16,22 @@ from grader.result import Hint, Result
 from grader.server.access import Caller, Denied
 from grader.server.regrading import Regrade
 from grader.server.site import Site, TheSite, Who
-from grader.text import one_line
+
+# No control character, and no space at an end. The pattern is published, so it means the same in JavaScript.
+_CONTROL = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
+_END = rf"[^{_CONTROL} \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]"
+_PLAIN = re.compile(f"^{_END}(?:[^{_CONTROL}]*{_END})?$")
 
 
 def _plain(text: str) -> str:
-    if one_line(text, 1000) != text or text != text.strip():
+    if not _PLAIN.fullmatch(text):
         raise ValueError("it has a control character, or space at an end")
     return text
 
 
-Name = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_plain)]
+Name = Annotated[
+    str, Field(min_length=1, max_length=300, json_schema_extra={"pattern": _PLAIN.pattern}), AfterValidator(_plain)
+]
 
 
 class Problem(BaseModel):
@@ -38,22 +45,72 @@ class Work(BaseModel):
     file: Name | None = None
 
 
-class Override(BaseModel):
+class _Order(BaseModel):
+    # A misspelt `preview` must not start a real regrade, nor a misspelt `days` give half a year.
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Override(_Order):
     student: Name
     exercise: Name
-    score: float | None = Field(description="Null lifts the override.")
-    reason: str = Field(min_length=1, max_length=2000)
+    score: float | None = Field(ge=0, description="At most the exercise's points. Null lifts the override.")
+    reason: str = Field(max_length=2000, pattern=r"\S", description="For instructors; the student is not shown it.")
 
 
-class RegradeOrder(BaseModel):
-    exercise: Name | None = None
+class RegradeOrder(_Order):
+    exercise: Name | None = Field(None, description="By default, all of them.")
     preview: bool = False
 
 
-class TokenOrder(BaseModel):
+class TokenOrder(_Order):
     student: Name
     exercise: Name | None = Field(None, description="Limits the token to this exercise.")
     days: float = Field(180, gt=0, le=3660)
+
+
+class Task(BaseModel):
+    id: str
+    kind: str
+    title: str
+    points: float
+    task: str
+    starter: str | None = Field(description="Null for a typed answer.")
+
+
+class Mark(BaseModel):
+    student: str
+    exercise: str
+    score: float | None = Field(description="Null if it is not graded.")
+    max_score: float | None
+    attempts: int
+    submission: str | None = Field(description="The id of the one that counts.")
+    handed_in: str | None
+    overridden: bool
+    note: str
+
+
+class Move(BaseModel):
+    student: str
+    exercise: str
+    before: float | None
+    after: float | None
+    cases: list[str] = Field(description="What changed, in words.")
+    note: str = Field(description="Why the mark stays, if it does.")
+
+
+class Progress(BaseModel):
+    exercise: str | None
+    preview: bool
+    total: int
+    done: int
+    running: bool
+    moves: list[Move]
+    problems: list[str]
+
+
+class SignIn(BaseModel):
+    token: str
+    url: str
 
 
 class Receipt(msgspec.Struct):
@@ -63,10 +120,14 @@ class Receipt(msgspec.Struct):
 
 _REFERENCES, SCHEMAS = msgspec.json.schema_components([Receipt, list[Hint]], ref_template="#/components/schemas/{name}")
 _RECEIPT, _HINTS = ({"content": {"application/json": {"schema": schema}}} for schema in _REFERENCES)
+_LINKS = {
+    name: {"operationId": name, "parameters": {"id": "$response.body#/id"}}
+    for name in ("read_submission", "read_hints")
+}
 _REFUSALS: dict[int | str, Any] = {
     status: {"model": Problem} for status in (400, 401, 403, 404, 409, 413, 422, 429, 503)
 }
-router = APIRouter(prefix="/api", responses=_REFUSALS)
+router = APIRouter(prefix="/api", responses=_REFUSALS, generate_unique_id_function=lambda route: route.name)
 
 
 def _json(value: object) -> Response:
@@ -77,7 +138,7 @@ async def _receipt(site: Site, row: Stored, wait: bool) -> Response:
     return _json(Receipt(row.id, await site.result(row, wait)))
 
 
-@router.post("/submissions", responses={200: _RECEIPT})
+@router.post("/submissions", responses={200: _RECEIPT | {"links": _LINKS}})
 async def hand_in(
     work: Work,
     site: TheSite,
@@ -99,21 +160,26 @@ async def read_submission(id: str, site: TheSite, caller: Who, wait: bool = Fals
 @router.get("/submissions/{id}/hints", responses={200: _HINTS})
 async def read_hints(id: str, site: TheSite, caller: Who) -> Response:
     """The hint ladder, least concrete first."""
-    row = await run_in_threadpool(site.submission, caller, id)
-    return _json((await site.run(caller, row.exercise, await run_in_threadpool(site.source, row), "hints")).hints)
+    return _json(await site.hints(caller, id))
 
 
 @router.get("/exercises")
-def list_exercises(site: TheSite, caller: Who) -> list[dict[str, Any]]:
+def list_exercises(site: TheSite, caller: Who) -> list[Task]:
     """What a student may know of each exercise."""
     return [
-        {"id": item.id, "kind": item.spec.kind, "title": item.title, "points": item.spec.points}
-        | {"task": task_text(item, 100), "starter": getattr(item, "starter", None)}
+        Task(
+            id=item.id,
+            kind=item.spec.kind,
+            title=item.title,
+            points=item.spec.points,
+            task=task_text(item, 100),
+            starter=getattr(item, "starter", None),
+        )
         for item in site.exercises(caller)
     ]
 
 
-@router.get("/marks", responses={200: {"content": {"text/csv": {}}}})
+@router.get("/marks", responses={200: {"model": list[Mark], "content": {"text/csv": {}}}})
 def list_marks(
     site: TheSite, caller: Who, format: Literal["json", "csv"] = "json", student: Name | None = None
 ) -> Response:
@@ -141,12 +207,12 @@ def set_override(order: Override, site: TheSite, caller: Who) -> None:
     site.override(caller, order.student, order.exercise, order.score, order.reason)
 
 
-def _progress(job: Regrade) -> dict[str, Any]:
-    return vars(job) | {"moves": [move._asdict() for move in job.moves]}
+def _progress(job: Regrade) -> Progress:
+    return Progress.model_validate(job, from_attributes=True)
 
 
 @router.post("/regrade", status_code=202)
-def start_regrade(order: RegradeOrder, site: TheSite, caller: Who) -> dict[str, Any]:
+def start_regrade(order: RegradeOrder, site: TheSite, caller: Who) -> Progress:
     """Grade the stored work against the course as it is now. With `preview`, nothing is stored."""
     caller.must_be("instructor")
     return _progress(
@@ -157,7 +223,7 @@ def start_regrade(order: RegradeOrder, site: TheSite, caller: Who) -> dict[str, 
 
 
 @router.get("/regrade")
-def read_regrade(site: TheSite, caller: Who) -> dict[str, Any]:
+def read_regrade(site: TheSite, caller: Who) -> Progress:
     """The latest regrade, with who moved once it is over."""
     caller.must_be("instructor")
     if caller.context not in site.regrader.latest:
@@ -166,7 +232,7 @@ def read_regrade(site: TheSite, caller: Who) -> dict[str, Any]:
 
 
 @router.post("/tokens", status_code=201)
-def issue_token(order: TokenOrder, site: TheSite, caller: Who) -> dict[str, str]:
+def issue_token(order: TokenOrder, site: TheSite, caller: Who) -> SignIn:
     """A token for one student, and the link that signs them in."""
     caller.must_be("backend")
     known = site.book.find_student(order.student)
@@ -177,4 +243,4 @@ def issue_token(order: TokenOrder, site: TheSite, caller: Who) -> dict[str, str]
         order.exercise and site.check_exercise(caller, order.exercise),
     )
     token = site.tokens.issue(student, order.days * 86400)
-    return {"token": token, "url": f"{site.url}/#token={token}"}
+    return SignIn(token=token, url=f"{site.url}/#token={token}")

@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader import __version__
@@ -28,6 +29,7 @@ from grader.server.site import Site
 from grader.text import one_line
 
 MAX_BODY = 2 << 20
+_ROUTERS = (api.router, pages.router, staff.router, launching.router)
 _TOO_LARGE = f"A request may hold at most {MAX_BODY >> 20} MB."
 # Any site may frame the pages, as an LMS must. They hold no cookie, so a stranger's frame is not signed in.
 _HEADERS = [
@@ -44,15 +46,16 @@ def create_app(site: Site) -> FastAPI:
     # The interactive documentation would load its scripts from elsewhere.
     app = FastAPI(title="grade", version=__version__, docs_url=None, redoc_url=None)
     app.state.site = site
-    for module in (api, pages, staff, launching):
-        app.include_router(module.router)
+    for router in _ROUTERS:
+        app.include_router(router)
     ace = find_spec("django_ace")
     if not (ace and ace.origin):
         raise ModuleNotFoundError(name="django_ace")
     app.mount("/editor", StaticFiles(directory=Path(ace.origin).parent / "static/django_ace/ace"))
     app.mount("/static", StaticFiles(packages=[("grader.server", "static")]))
-    for kind in (Denied, GradeError, RequestValidationError):
+    for kind in (Denied, GradeError, RequestValidationError, OSError):
         app.add_exception_handler(kind, _refuse)
+    app.add_exception_handler(405, _wrong_method)
     registry = CollectorRegistry()
     registry.register(_Metrics(site))
     ProcessCollector(registry=registry)
@@ -99,12 +102,22 @@ async def _refuse(request: Request, error: Exception) -> Response:
         )
     elif isinstance(error, BadLaunch):
         status = 401
-    elif isinstance(error, GraderFault):
+    elif isinstance(error, GraderFault | OSError):  # such as a course that is being replaced
         logging.getLogger("grader").error("%s", error)
         status, message = 503, message if isinstance(error, Refusal) else "The server has a fault. Try again soon."
     if request.scope["path"].startswith("/lti/"):
         return pages.page("lti", status, site=request.app.state.site, step="refused", message=message)
     return JSONResponse({"detail": one_line(message, 2000)}, status, headers)
+
+
+async def _wrong_method(request: Request, _: Exception) -> Response:
+    """Starlette names only the methods of the first route with this path."""
+    routes = [route for router in _ROUTERS for route in router.routes if isinstance(route, Route)]
+    methods = {
+        name for route in routes if route.path_regex.match(request.scope["path"]) for name in route.methods or ()
+    }
+    allowed = ", ".join(sorted(methods)) or "GET"
+    return JSONResponse({"detail": f"This address takes: {allowed}."}, 405, {"Allow": allowed})
 
 
 class _Guard:

@@ -25,7 +25,9 @@ _templates.filters.update(markdown=as_html, when=lambda at: f"{datetime.fromtime
 
 
 def page(name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(f"{name}.html").render(values), status)
+    text = _templates.get_template(f"{name}.html").render(values)
+    # Code that names an odd encoding can hold lone surrogates.
+    return HTMLResponse(text.encode("utf-8", "backslashreplace"), status)
 
 
 @router.get("/")
@@ -37,7 +39,11 @@ async def shell(site: TheSite) -> HTMLResponse:
 def home(site: TheSite, caller: Who) -> HTMLResponse:
     own = marks(site.book, students=[caller.name]) if caller.role == "student" else {}
     return page(
-        "home", caller=caller, exercises=site.exercises(caller), marks={key[1]: mark for key, mark in own.items()}
+        "home",
+        caller=caller,
+        exercises=site.exercises(caller),
+        marks={key[1]: mark for key, mark in own.items()},
+        problems=site.catalog.course().survey()[1] if caller.role == "instructor" else [],
     )
 
 
@@ -67,6 +73,7 @@ def exercise_page(id: str, site: TheSite, caller: Who, attempt: str = "") -> HTM
         details="\n\n".join(examples_and_rules(exercise, 200)) if isinstance(exercise, CodeExercise) else "",
         work=code_of(site.book.contents([shown.source])[shown.source]) if shown else getattr(exercise, "starter", ""),
         id=shown and shown.id,
+        earlier=shown if shown and shown != attempts[-1] else None,
         result=site.book.result(shown.outcome) if shown and shown.outcome else None,
         **standing,
     )
@@ -95,6 +102,4 @@ async def submit(
 
 @router.get("/view/hints")
 async def hints(id: str, site: TheSite, caller: Who) -> HTMLResponse:
-    row = await run_in_threadpool(site.submission, caller, id)
-    done = await site.run(caller, row.exercise, await run_in_threadpool(site.source, row), "hints")
-    return page("hints", hints=done.hints)
+    return page("hints", hints=await site.hints(caller, id))

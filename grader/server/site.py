@@ -15,7 +15,7 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import CodeExercise, Exercise
 from grader.errors import CourseError, GradeError, did_you_mean
 from grader.gradebook import tables as t
 from grader.gradebook.book import STORED, Gradebook
@@ -26,7 +26,7 @@ from grader.gradebook.versions import digest
 from grader.lms.lti.outbox import Outbox
 from grader.lms.lti.registry import Registry
 from grader.lms.lti.services import Services
-from grader.result import Result
+from grader.result import Hint, Result
 from grader.sandbox.pool import MAX_SOURCE
 from grader.server.access import Caller, Denied, RateLimit, Tokens
 from grader.server.catalog import Catalog
@@ -52,6 +52,7 @@ class Site:
         self.tokens, self._rate = Tokens(book, settings.backend_token), RateLimit(settings.rate)
         self.catalog, self.scheduler = Catalog(root), Scheduler(workers)
         self.desk = Desk(book, self.catalog, self.scheduler)
+        self._arriving: dict[str, list[str]] = {}  # the ids that each student has on the way to the database
         self.regrader = Regrader(book, self.catalog, self.scheduler)
         self.registry = Registry(book)
         self.services = Services(self.registry)
@@ -88,7 +89,8 @@ class Site:
     def _take_turn(self, caller: Caller) -> None:
         if caller.role == "student":
             self._rate.spend(caller.name)
-            if self.scheduler.waiting(caller.name) >= MAX_WAITING:
+            unstored = sum(id not in self.desk.owed for id in self._arriving.get(caller.name, ()))
+            if unstored + self.scheduler.waiting(caller.name) >= MAX_WAITING:
                 raise Denied(429, f"{MAX_WAITING} of yours are waiting to be graded already.", 5)
 
     async def hand_in(
@@ -113,9 +115,16 @@ class Site:
         self._take_turn(caller)
         id = digest(f"{student}\0{key}".encode("utf-8", "replace")) if key else secrets.token_hex(16)
         who = Student(student, context=caller.context or "")
-        return await asyncio.wrap_future(
+        stored = asyncio.wrap_future(
             self.desk.take(Submission(who, exercise, one_line(file or f"{exercise}.py"), source, now, id=id))
         )
+        (arriving := self._arriving.setdefault(student, [])).append(id)
+        try:
+            return await stored
+        finally:
+            arriving.remove(id)
+            if not arriving:
+                del self._arriving[student]
 
     def submission(self, caller: Caller, id: str) -> Stored:
         query = STORED.add_columns(t.students.c.context).join(t.students).where(t.submissions.c.id == one_line(id))
@@ -155,6 +164,14 @@ class Site:
             return await asyncio.wait_for(asyncio.wrap_future(job), MAX_WAIT)
         except (GradeError, TimeoutError) as error:
             raise Denied(503, (caller.role == "instructor" and str(error)) or "That cannot be done just now.") from None
+
+    async def hints(self, caller: Caller, id: str) -> list[Hint]:
+        row = await run_in_threadpool(self.submission, caller, id)
+        if not isinstance(self.exercise(caller, row.exercise), CodeExercise):
+            raise Denied(409, "Only code has a hint ladder. A typed answer gets its hint with its result.")
+        if not (result := await self.result(row, wait=True)) or result.score is None:
+            raise Denied(409, "This work is not graded, so it has no hints.")  # it has cost no attempt either
+        return (await self.run(caller, row.exercise, await run_in_threadpool(self.source, row), "hints")).hints
 
     def override(self, caller: Caller, student: str, exercise: str, score: float | None, reason: str) -> None:
         caller.must_be("instructor")

@@ -12,8 +12,9 @@ from grader.gradebook.marks import marks, total
 from grader.gradebook.report import summaries
 from grader.lms.lti import outbox
 from grader.lms.lti.launches import fetch_roster
+from grader.server.access import Caller, Denied
 from grader.server.pages import page
-from grader.server.site import TheSite, Who
+from grader.server.site import Site, TheSite, Who
 from grader.work import code_of
 
 _LISTED = 200
@@ -35,7 +36,11 @@ def report(site: TheSite, caller: Who, exercise: str = "") -> HTMLResponse:
 
 
 @router.get("/students")
-def students(site: TheSite, caller: Who, search: str = "", notice: str = "") -> HTMLResponse:
+def students(site: TheSite, caller: Who, search: str = "") -> HTMLResponse:
+    return _students(site, caller, search)
+
+
+def _students(site: Site, caller: Caller, search: str = "", notice: str = "") -> HTMLResponse:
     everyone = [
         who for who in site.book.students(caller.context).values() if search.casefold() in " ".join(who[:3]).casefold()
     ]
@@ -49,7 +54,7 @@ def students(site: TheSite, caller: Who, search: str = "", notice: str = "") -> 
 
 @router.post("/roster")
 def roster(site: TheSite, caller: Who) -> HTMLResponse:
-    return students(
+    return _students(
         site,
         caller,
         notice=f"The LMS lists {fetch_roster(site.registry, site.services, caller.context or '')} students.",
@@ -58,11 +63,16 @@ def roster(site: TheSite, caller: Who) -> HTMLResponse:
 
 @router.get("/student")
 def student(id: str, site: TheSite, caller: Who) -> HTMLResponse:
+    return _student(site, caller, id)
+
+
+def _student(site: Site, caller: Caller, id: str, notice: str = "") -> HTMLResponse:
     who = site.student(caller, id)
     return page(
         "student",
         caller=caller,
         student=who,
+        notice=notice,
         marks=sorted(marks(site.book, students=[who.id]).values()),
         events=history(site.book, who.id, [])[::-1][:_LISTED],
         exercises=site.catalog.course().ids,
@@ -74,13 +84,15 @@ def student(id: str, site: TheSite, caller: Who) -> HTMLResponse:
 async def work(id: str, site: TheSite, caller: Who) -> HTMLResponse:
     row = await run_in_threadpool(site.submission, caller, id)
     source, result = await run_in_threadpool(site.source, row), await site.result(row, wait=False)
-    failures = (
-        (await site.run(caller, row.exercise, source, "failures")).failures
-        if result and result.status == "failed"
-        else []
-    )
+    failures, problem = [], ""
+    if result and result.status == "failed":
+        try:
+            failures = (await site.run(caller, row.exercise, source, "failures")).failures
+        except Denied as error:  # the work is still worth seeing when its exercise is broken or gone
+            problem = str(error)
     who = await run_in_threadpool(site.student, caller, row.student)
-    return page("work", caller=caller, row=row, student=who, code=code_of(source), result=result, failures=failures)
+    shown = {"code": code_of(source), "result": result, "failures": failures, "problem": problem}
+    return page("work", caller=caller, row=row, student=who, **shown)
 
 
 @router.post("/override")
@@ -90,7 +102,8 @@ def override(site: TheSite, caller: Who, id: Field, exercise: Field, reason: Fie
     except ValueError:
         raise GradeError("The score is not a number.") from None
     site.override(caller, id, exercise, value, reason)
-    return student(id, site, caller)
+    done = "The override is lifted" if value is None else f"The mark is now {value:g}"
+    return _student(site, caller, id, f"{done} for {exercise}.")
 
 
 @router.get("/regrade")

@@ -20,7 +20,8 @@ let latest = 0;
 
 function signIn(given) {
   try { sessionStorage.clear(); } catch { /* as above */ }
-  remember("token", (token = given));
+  // A header cannot hold every character, and the server should be the one to say that a token is wrong.
+  remember("token", (token = given.replace(/[^!-~]/g, "?")));
 }
 
 async function ask(path, options = {}) {
@@ -31,7 +32,9 @@ async function ask(path, options = {}) {
 }
 
 function report(error) {
-  problem.textContent = error.status ? error.message : "The server cannot be reached. Your work is still here; try again.";
+  const message = error.status ? error.message : "The server cannot be reached. Your work is still here; try again.";
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  problem.replaceChildren(...message.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? code(piece) : piece)));
   problem.hidden = false;
 }
 
@@ -39,6 +42,7 @@ function show(target, html) {
   problem.hidden = true;
   target.innerHTML = html;
   target.querySelectorAll("[data-editor]").forEach(makeEditor);
+  target.querySelector(`nav a[href="#${location.hash.match(/^#([a-z]+)/)?.[1] ?? (start ? "" : "home")}"]`)?.setAttribute("aria-current", "page");
   if (target.querySelector("[data-refresh]")) {
     const shown = latest;
     setTimeout(() => shown === latest && visit(), 400);
@@ -48,7 +52,7 @@ function show(target, html) {
 async function visit() {
   const given = location.hash.match(/^#token=(.+)/);
   if (given) {
-    signIn(decodeURIComponent(given[1]));
+    signIn(given[1]);
     history.replaceState(null, "", location.pathname);
   }
   const request = ++latest;
@@ -62,7 +66,8 @@ async function visit() {
     view.focus({ preventScroll: true });
     scrollTo(0, 0);
   } catch (error) {
-    if (error.status === 401) show(view, document.getElementById("sign-in").innerHTML);
+    if (request !== latest) return;
+    show(view, document.getElementById(error.status === 401 ? "sign-in" : "no-page").innerHTML);
     report(error);
   }
 }
@@ -114,7 +119,7 @@ document.addEventListener("submit", (event) => {
     form.unanswered = null;
     const target = document.getElementById(form.dataset.into || "view");
     show(target, html);
-    if (target === view) view.focus();
+    if (target === view) (view.querySelector("[role=status][tabindex]") || view).focus();
     else target.firstElementChild?.scrollIntoView({ block: "nearest" });
   });
 });
@@ -127,6 +132,9 @@ document.addEventListener("click", (event) => {
   if (section) {
     event.preventDefault();
     section.scrollIntoView();
+    section.focus({ preventScroll: true });
+  } else if (control.hash && control.hash === location.hash) {
+    visit();
   } else if ("signOut" in control.dataset) {
     signIn("");
     visit();
