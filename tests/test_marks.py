@@ -25,7 +25,7 @@ from grader.gradebook.batch import Batch
 from grader.gradebook.book import Gradebook
 from grader.gradebook.database import upgrade
 from grader.gradebook.records import Student, Submission
-from grader.gradebook.workers import local_workers
+from grader.gradebook.workers import start_workers
 
 IDENTITY = "def f(x):\n    return x\n"
 
@@ -51,7 +51,7 @@ def course(tmp_path_factory):
     for id, weight in (("nearly", 1), ("free", 0)):
         cases = [{"call": "f(1)", "weight": 199, "hidden": False}, {"call": "f(2)", "weight": weight}]
         write_exercise(root, id, IDENTITY, cases=cases, points=1)
-    (worker,) = local_workers(root, 1)
+    (worker,) = start_workers(root, None, 1)
     yield root, worker
     worker.close()
 

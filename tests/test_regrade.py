@@ -168,7 +168,7 @@ def test_a_checkers_fault_is_no_grade_costs_no_attempt_and_is_retried(cli, tmp_p
     hand_in(tmp_path, ann="77", bob="77")
     hand_in(tmp_path, "second", bob="abs(x)")
     first = cli("regrade", "class")
-    assert first.returncode == 3 and "ann.py: Not graded" in first.stdout
+    assert first.returncode == 3 and "ann.py and bob.py: Not graded" in first.stdout
     cli("policy", "--attempts", 1)
     assert cli("regrade", "second").returncode == 0
     assert scores(cli) == {"ann": None, "bob": 10}
