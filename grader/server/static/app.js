@@ -67,7 +67,8 @@ async function visit() {
     scrollTo(0, 0);
   } catch (error) {
     if (request !== latest) return;
-    show(view, document.getElementById(error.status === 401 ? "sign-in" : "no-page").innerHTML);
+    // When the server is out of reach the page stays, with whatever was typed on it.
+    if (error.status) show(view, document.getElementById(error.status === 401 ? "sign-in" : "no-page").innerHTML);
     report(error);
   }
 }
