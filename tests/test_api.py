@@ -666,7 +666,6 @@ def test_odd_text_is_never_a_server_error(database, tmp_path):
         assert failures == []
 
 
-@pytest.mark.xfail(reason="The sandbox's compiler cannot send back code that decodes to a lone surrogate")
 def test_an_odd_encoding_is_the_students_fault(ann):
     assert graded(ann, "# coding: utf-7\ndef f(x): return 1 # +2AA-")["status"] == "failed"
 

@@ -23,7 +23,7 @@ def history(book: Gradebook, student: str, exercises: list[str]) -> list[Event]:
     events, c = [], t.submissions.c
     work = chosen(t.submissions, exercises, None, [student])
     for row in book.rows(t.submissions.select().where(*work).order_by(c.number)):
-        when = f", handed in {row.handed_in}" if row.handed_in else ""
+        when = f", handed in {datetime.fromisoformat(row.handed_in).isoformat(' ', 'seconds')}" if row.handed_in else ""
         events.append(Event(row.received, row.exercise, f"received {row.file} as {row.id[:8]}{when}"))
     query = sa.select(t.results, c.exercise).join(t.submissions).where(*work).order_by(t.results.c.number)
     for row in book.rows(query):

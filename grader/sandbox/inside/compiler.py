@@ -71,8 +71,8 @@ def _reply(source: str | bytes, *rules: Any) -> bytes:
 
 
 def _plain(message: str) -> str:
-    """Short, and free of characters that JSON writes as surrogates."""
-    return "".join(c if c < "\ud000" else "?" for c in message[:300])
+    """Short, and free of surrogates and their escapes, which `encode` would not write as a plain string."""
+    return "".join(c if c < "\ud000" else "?" for c in message[:300]).replace("\\ud", "\\uD")
 
 
 def _compile(
