@@ -5,9 +5,12 @@ run of lines, and `Layout.place` leads back from a line to its cell or file.
 """
 
 import bisect
+import codecs
+import io
 import re
 from collections.abc import Callable
 from importlib.util import decode_source
+from tokenize import detect_encoding
 from typing import NamedTuple
 
 import msgspec
@@ -16,6 +19,7 @@ from msgspec import Struct
 from grader.errors import GradeError
 
 MAX_NOTEBOOK = 32 << 20  # with its outputs, which are dropped
+MAX_CELLS = 10_000
 MAX_HELPERS = 50
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)[ \t]+import|import[ \t]+([\w \t,.]+))", re.MULTILINE)
 
@@ -64,6 +68,8 @@ def from_notebook(data: bytes, name: str) -> bytes:
     document = _document(data)
     if document is None or document.cells is None:
         raise GradeError(f"{name} is not a notebook that can be read. Open it in Jupyter and save it again.")
+    if len(document.cells) > MAX_CELLS:
+        raise GradeError(f"{name} has more than {MAX_CELLS:,} cells. Hand in only those with your answers.")
     return msgspec.json.encode(document)
 
 
@@ -106,13 +112,20 @@ def lay_out(source: str | bytes) -> Layout:
     return Layout("\n".join(lines), parts)
 
 
+def _decode(source: bytes) -> str:
+    """As Python reads a file, but never by the codecs for host names, which take quadratic time."""
+    if codecs.lookup(detect_encoding(io.BytesIO(source).readline)[0]).name in ("punycode", "idna"):
+        raise LookupError("not an encoding for files")
+    return decode_source(source).encode("utf-8", "replace").decode()  # some codecs give lone surrogates
+
+
 def code_of(source: str | bytes) -> str:
     """All the code, as text to search or to show."""
     code = lay_out(source).source
     if isinstance(code, str):
         return code
     try:
-        return decode_source(code)
+        return _decode(code)
     except (SyntaxError, ValueError, LookupError):  # grading will name the encoding
         return code.decode("utf-8", "replace")
 
@@ -120,7 +133,7 @@ def code_of(source: str | bytes) -> str:
 def as_text(source: bytes) -> str:
     """Work as it is sent to a server."""
     try:
-        return decode_source(source)
+        return _decode(source)
     except (SyntaxError, ValueError, LookupError):
         raise GradeError("Python cannot read the file's encoding. Save it from your editor as UTF-8.") from None
 

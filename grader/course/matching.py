@@ -69,7 +69,7 @@ class Matcher:
     @cached_property
     def _any_id(self) -> re.Pattern[str]:
         ids = "|".join(r"[\W_]+".join(key.strip("_").split("_")) for key in sorted(self._ids, key=len, reverse=True))
-        return re.compile(rf"(?i)^(?:{ids})[\W_]+|[\W_]+(?:{ids})(?: ?\(\d+\)|-\d+)?$")
+        return re.compile(rf"(?i)^(?:{ids})[\W_]+|(?<![\W_])[\W_]+(?:{ids})(?: ?\(\d+\)|-\d+)?$")
 
     def all_of(self, file: str, source: str | bytes) -> list[Exercise]:
         """Several if the file holds the answers to several. Raises GradeError unless there is one reading."""
@@ -82,7 +82,8 @@ class Matcher:
         whole = [exercise for exercise in by_code if defined.issuperset(exercise.spec.functions)]
         if len(by_code) == 1 == len(whole):
             return [*whole]
-        by_name = [exercise for exercise in self._survey[0] if exercise.id in self.mentioned(stem(file))]
+        mentioned = self.mentioned(stem(file))
+        by_name = [exercise for exercise in self._survey[0] if exercise.id in mentioned]
         found = [exercise for exercise in by_code if exercise in by_name] or by_code or by_name
         for candidates in (found, [exercise for exercise in found if exercise in whole]):
             names = [name for exercise in candidates for name in exercise.spec.functions]

@@ -88,7 +88,7 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
             case (
                 ast.Return(ast.Call(ast.Attribute(attr=method)))
                 | ast.Assign(value=ast.Call(ast.Attribute(attr=method)))
-            ) if method in _IN_PLACE and (kept or item in returns):
+            ) if method in _IN_PLACE and (kept or isinstance(item, ast.Return)):
                 message = f"`.{method}()` changes its object and gives None, and that None is what gets returned."
                 return Finding("none-from-method", message, item.lineno, trial)
             case ast.Expr(value) if any(getattr(part, "id", None) == name for part in _callees(value)):

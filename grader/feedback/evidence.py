@@ -93,6 +93,24 @@ class Evidence:
                 return ast.Module([], [])
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree))
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """The names that are assigned, or are those of arguments, anywhere in the file."""
+        stored = {node.id for node in self.nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+        return stored | {node.arg for node in self.nodes if isinstance(node, ast.arg | ast.keyword) and node.arg}
+
+    @cached_property
+    def stored_attributes(self) -> set[str]:
+        return {node.attr for node in self.nodes if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store}
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
     def definitions(self) -> dict[str, Definition]:
         return {node.name: node for node in self.tree.body if isinstance(node, Definition)}
 
@@ -108,5 +126,4 @@ class Evidence:
         return f"`{names[index]}`" if index < len(names) else f"argument {index + 1}"
 
     def code_at(self, line: int | None) -> str | None:
-        lines = self.text.split("\n", line or 0)
-        return lines[line - 1] if line and line <= len(lines) else None
+        return self._lines[line - 1] if line and line <= len(self._lines) else None

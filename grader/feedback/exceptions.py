@@ -110,6 +110,7 @@ _EXPLANATIONS = [
     ("^EOFError", "reads-input", "{0} waits for typed input, and there is none to read."),
     ("^ModuleNotFoundError|^ImportError", "import-failed", "This import names something that is not there."),
 ]
+_LONGEST_NAME = 100  # to seek a spelling for, which takes quadratic time
 _SIGNATURE = re.compile(r"\(\) (takes|missing|got an unexpected|got multiple)")
 _MODULES = {"np": "import numpy as np"} | {
     name: f"import {name}" for name in "math random numpy re string itertools collections statistics".split()
@@ -239,7 +240,7 @@ def unknown_name(name: str, known: list[str]) -> tuple[str, str]:
     if name in _MODULES:
         return "missing-import", f"`{name}` is used but never imported. Put `{_MODULES[name]}` at the top."
     public = [other for other in vars(builtins) if other.islower() or other in ("True", "False", "None")]
-    if near := nearest(name, known, 0.75) or nearest(name, public, 0.85):
+    if len(name) <= _LONGEST_NAME and (near := nearest(name, known, 0.75) or nearest(name, public, 0.85)):
         return "misspelt-name", f"Nothing is called `{name}` here. Did you mean `{near}`?"
     return "undefined-name", f"Nothing is called `{name}` here: it is not a parameter, and no line in reach defines it."
 

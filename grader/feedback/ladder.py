@@ -51,7 +51,11 @@ def ladder(found: list[Finding], evidence: Evidence, cases: list[CaseResult], re
 def _place(finding: Finding, evidence: Evidence, repair: Repair) -> tuple[int | None, str]:
     if finding.line and not (finding.trial and finding.trial.reply.kind in ("raised", "timeout")):
         return finding.line, "Look at this line."
-    if mended := repair():
+    try:
+        mended = repair()
+    except (RecursionError, ValueError):  # code too deep, or a number too long, to be written out again
+        mended = None
+    if mended:
         # To point at a lone name or number would all but give the fix.
         what = "on this line" if re.fullmatch(r"[\w.]+", mended[1]) else f"to `{one_line(mended[1], 60)}`"
         return mended[0], f"One small change {what} is enough for every example that was tried."

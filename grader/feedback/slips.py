@@ -17,6 +17,8 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _LOOPS = (ast.For, ast.While)
 _PURE = frozenset("sorted reversed list tuple set abs round strip lower upper replace split join".split())
 _RESIZING = ("remove", "pop", "append", "insert", "extend")
+# Some searches take quadratic time, so they stop at sizes far beyond those of an exercise's answer.
+_MAX_FUNCTIONS, _MAX_NODES, _MAX_SCOPES, _MAX_TEXT = 100, 5000, 1000, 5000
 
 
 def own_nodes(root: ast.AST | None, skip: tuple[type, ...] = _SCOPES) -> list[ast.AST]:
@@ -59,7 +61,11 @@ def slips(name: str, wrong: list[Trial], evidence: Evidence) -> tuple[list[Findi
     ]
     certain: list[Finding] = []
     likely: list[Finding] = []
-    for function in functions + of_classes:
+    room = _MAX_NODES
+    for function in (functions + of_classes)[:_MAX_FUNCTIONS]:
+        if (size := sum(1 for _ in ast.walk(function))) > room:
+            continue
+        room -= size
         nodes = own_nodes(function)
         if max(sizes, default=2) > 1:  # else a second pass could not have mattered
             certain += _single_pass(nodes)
@@ -81,7 +87,7 @@ def without_a_run(evidence: Evidence) -> list[Finding]:
     for name in evidence.exercise.spec.functions:
         certain, _ = slips(name, [], evidence)
         found += unwritten(name, [], evidence) or _never_returns(name, evidence) or certain[:1]
-    return _unknown_names(evidence)[:1] + found
+    return _first_unknown_name(evidence) + found
 
 
 def _reference(name: str, evidence: Evidence) -> ast.FunctionDef | None:
@@ -98,8 +104,8 @@ def _never_returns(name: str, evidence: Evidence) -> list[Finding]:
     return [Finding("missing-return", f"`{name}` never returns a value, so every call gives None.", node.end_lineno)]
 
 
-def _unknown_names(evidence: Evidence) -> list[Finding]:
-    if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(evidence.tree)):
+def _first_unknown_name(evidence: Evidence) -> list[Finding]:
+    if any(isinstance(node, ast.alias) and node.name == "*" for node in evidence.nodes):
         return []
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -108,16 +114,18 @@ def _unknown_names(evidence: Evidence) -> list[Finding]:
             return []
     for table in tables:
         tables += table.get_children()
+        if len(tables) > _MAX_SCOPES:
+            return []
     symbols = [symbol for table in tables for symbol in table.get_symbols()]
     known = {item.get_name() for item in symbols if item.is_global() and (item.is_assigned() or item.is_imported())}
     unknown = {item.get_name() for item in symbols if item.is_global()} - known - vars(builtins).keys()
     local = [item.get_name() for item in symbols if item.is_local()]
-    return [
-        Finding(*unknown_name(node.id, local), node.lineno)
-        for function in evidence.code_of(evidence.exercise.spec.functions)
-        for node in ast.walk(function)
-        if isinstance(node, ast.Name) and node.id in unknown and node.id not in local
-    ]
+    unknown.difference_update(local)
+    for function in evidence.code_of(evidence.exercise.spec.functions):
+        for node in ast.walk(function):
+            if isinstance(node, ast.Name) and node.id in unknown:
+                return [Finding(*unknown_name(node.id, local), node.lineno)]
+    return []
 
 
 def _always_leaves(body: list[ast.stmt]) -> ast.stmt | None:
@@ -197,7 +205,7 @@ def _look_alikes(
     """Notation that is valid, but does not mean what it does in maths or in another kind of string."""
     reference = _reference(function.name, evidence)
     variables = {item.arg for item in function.args.args} | _stored(nodes)
-    texts = [trial.got for trial in wrong if isinstance(trial.got, str)]
+    texts = [trial.got[:_MAX_TEXT] for trial in wrong if isinstance(trial.got, str)]
     for node in nodes:
         match node:
             case ast.BinOp(op=ast.BitXor()) if reference and not any(
@@ -261,8 +269,7 @@ def _dead_branches(function: ast.FunctionDef, nodes: list[ast.AST]) -> Iterator[
 def _of_a_method(method: ast.FunctionDef, nodes: list[ast.AST], evidence: Evidence) -> Iterator[Finding]:
     this = method.args.args[0].arg if method.args.args else None
     read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    attributes = [node for node in ast.walk(evidence.tree) if isinstance(node, ast.Attribute)] if nodes else []
-    kept = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    kept = evidence.stored_attributes
     owner = next(node for node in evidence.tree.body if isinstance(node, ast.ClassDef) and method in node.body)
     shared = {
         getattr(node.targets[0], "id", "")
@@ -271,24 +278,18 @@ def _of_a_method(method: ast.FunctionDef, nodes: list[ast.AST], evidence: Eviden
     }
     for node in nodes:
         match node:
-            case ast.Assign([ast.Name(name)]) if name in kept - read:
+            case ast.Assign([ast.Name(name)]) if name in kept and name not in read:
                 message = f"This sets a local `{name}`, which is lost when the method ends, and not the object's own."
                 yield Finding("missing-self", message, node.lineno)
             case ast.Call(ast.Attribute(ast.Attribute(ast.Name(first), name), "append" | "extend" | "insert")) if (
-                first == this and name in shared - kept
+                first == this and name in shared and name not in kept
             ):
                 message = f"`{name}` is made once for the whole class, so all its objects share it."
                 yield Finding("state-between-calls", message, node.lineno)
 
 
 def _is_only_a_function(name: str, evidence: Evidence) -> bool:
-    if not isinstance(evidence.definitions.get(name), ast.FunctionDef):
-        return False
-    return not any(
-        getattr(node, "arg", None) == name
-        or (isinstance(node, ast.Name) and node.id == name and type(node.ctx) is ast.Store)
-        for node in ast.walk(evidence.tree)
-    )
+    return isinstance(evidence.definitions.get(name), ast.FunctionDef) and name not in evidence.variables
 
 
 def _no_effect(node: ast.AST) -> Finding | None:

@@ -19,7 +19,7 @@ from grader.text import count, one_line
 
 _POINTS = 12
 _EXACT = 1e-30
-_FILLER = re.compile(r"(?i)^(about|approx(imately|\.)?|around|roughly)\s+|\s+times\.?$")
+_FILLER = re.compile(r"(?i)^(about|approx(imately|\.)?|around|roughly)\s+|(?<!\s)\s+times\.?$")
 
 
 class AnswerKey(Key):

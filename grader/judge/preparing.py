@@ -1,6 +1,7 @@
 """Compiles work of any form, and points feedback back at its cells and files."""
 
 import re
+import time
 
 from msgspec.structs import replace
 
@@ -12,6 +13,9 @@ from grader.work import Layout, Part, lay_out
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|\w+\s*=\s*[%!]|pip3? |[\w.]+\?+$)")
 _MAX_REPAIRS = 200
+_MAX_RECOMPILED = 2 << 20  # characters in all, since each repair compiles the whole notebook again
+_REPAIR_SECONDS = 10  # for short code that is made to compile slowly
+_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _LINE = re.compile(r"\b([Ll]ine) (\d{1,7})\b")
 
 
@@ -21,8 +25,9 @@ class Prepared:
         self.source = self.layout.source
         self.notes: list[Feedback] = []
         self.compiled = self.compile(self.source)
-        for _ in range(_MAX_REPAIRS if self.layout.parts else 0):
-            if not self._pass_over_problem():
+        deadline = time.monotonic() + _REPAIR_SECONDS
+        for _ in range(min(_MAX_REPAIRS, _MAX_RECOMPILED // (len(self.source) + 1)) if self.layout.parts else 0):
+            if time.monotonic() > deadline or not self._pass_over_problem():
                 break
             self.compiled = self.compile(self.source)
 
@@ -44,10 +49,9 @@ class Prepared:
             lines[problem.line - 1] = f"{magic[1]}pass"
         else:
             cell, others = "\n".join(lines[span]), "\n".join(lines[: span.start] + lines[span.stop :])
-            for name in re.findall(r"^(?:def|class) +(\w+)", cell, re.MULTILINE):
-                needed = name in self._rules.names or re.search(rf"\b{name}\b", others)
-                if needed and not re.search(rf"^(?:def|class) +{name}\b", others, re.MULTILINE):
-                    return False
+            lost = set(_DEFINED.findall(cell)).difference(_DEFINED.findall(others))
+            if lost and not lost.isdisjoint([*self._rules.names, *re.findall(r"\w+", others)]):
+                return False
             lines[span] = [""] * len(lines[span])
             message = f"Code cell {part.cell} is not valid Python. It was skipped, and the rest was graded."
             self.notes.append(Feedback("leftover-code", message, problem.line, note=True))

@@ -43,7 +43,8 @@ class ProgramOracle(Oracle):
             return ours == theirs
         pieces, wanted = _NUMBER.split(ours), _NUMBER.split(theirs)
         numbers = (
-            self.comparison.same(_number(x), _number(y)) for x, y in zip(pieces[1::2], wanted[1::2], strict=True)
+            x == y or self.comparison.same(_number(x), _number(y))
+            for x, y in zip(pieces[1::2], wanted[1::2], strict=True)
         )
         return pieces[::2] == wanted[::2] and all(numbers)
 

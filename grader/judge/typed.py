@@ -77,7 +77,8 @@ class ChoiceKey(Key):
         numbers = [str(number) for number in range(1, len(self._texts) + 1)]
         if words in numbers and not any(re.match(r"\W*\d", text) for text in self._texts):
             return numbers.index(words)
-        starting = [index for index, text in enumerate(self._texts) if re.match(rf"{re.escape(words)}[ ,:]", text)]
+        starts = tuple(words + mark for mark in " ,:")
+        starting = [index for index, text in enumerate(self._texts) if text.startswith(starts)]
         return starting[0] if len(starting) == 1 and len(words) > 3 else None
 
 

@@ -17,6 +17,7 @@ from grader.text import one_line
 MAX_DEPTH = 3  # zips within zips
 MAX_INNER = 200 << 20  # bytes in a zip that is inside the download
 MAX_ENTRIES = 500_000
+MAX_NAME = 1000  # characters in the path of a member
 _MAX_RATIO, _ALWAYS_FINE = 200, 16 << 20
 _LITTER = re.compile(
     r"(^|/)(__MACOSX|__pycache__|\.ipynb_checkpoints|\.git|\.idea|\.vscode|\.?venv|site-packages|\.\w+_cache)(/|$)"
@@ -118,6 +119,8 @@ def _members(source: Path | io.BytesIO, prefix: str) -> list[Entry]:
     entries = []
     for member in members:
         name = member.filename.replace("\\", "/")
+        if len(name) > MAX_NAME:
+            raise Refused(f"the name `{one_line(name, 60)}` is longer than {MAX_NAME:,} characters")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
             raise Refused(f"`{one_line(name)}` points outside the archive")

@@ -30,6 +30,7 @@ _BRIGHTSPACE_TIMES = [
 ]
 _GRADESCOPE = "submission_metadata.yml"
 _MAX_METADATA = 1 << 30
+_MAX_NESTING = 100  # the YAML loader recurses in C, and would overflow the stack
 
 
 class HandIn(NamedTuple):
@@ -143,7 +144,7 @@ def _blackboard(files: Paths, known: Collection[str]) -> Reader:
         if not found["file"] and found["head"] not in students:
             with suppress(GradeError):
                 receipt = entry.read(2000).decode("utf-8-sig", "replace")
-                said = re.match(r"[^:\n]*: *(.*) \((.+)\)\s*$", receipt.partition("\n")[0])
+                said = re.match(r"[^:\n]*:(.*) \((.+)\)\s*$", receipt.partition("\n")[0])
                 if said and found["head"].endswith(f"_{said[2]}"):
                     students[found["head"]] = as_student(said[2], said[1], origin="Blackboard")
                     titles.add(found["head"].removesuffix(said[2]))
@@ -176,8 +177,13 @@ def _gradescope(metadata: Entry) -> Reader:
 
     try:
         # The base loader leaves every value as text, so an id keeps its leading zeros.
-        records = yaml.load(metadata.read(_MAX_METADATA), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        hand_ins = _gradescope_hand_ins(records)
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        data, depth = metadata.read(_MAX_METADATA), 0
+        for event in yaml.parse(data, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_NESTING:
+                raise ValueError(f"it is nested more than {_MAX_NESTING} deep")
+        hand_ins = _gradescope_hand_ins(yaml.load(data, loader))
     except (yaml.YAMLError, GradeError, AttributeError, TypeError, ValueError, RecursionError) as error:
         raise GradeError(f"{_GRADESCOPE} is not as Gradescope writes it: {one_line(str(error))}") from None
 

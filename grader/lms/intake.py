@@ -187,16 +187,17 @@ def _folder(file: File) -> str:
 
 
 def _with_helpers(best: _Candidate, files: list[File], used: set[File]) -> bytes:
-    modules = [file for file in files if file is not best.file and file.name.endswith(".py")]
-    modules.sort(key=lambda file: (-file.order, len(file.name)))
+    modules: dict[str, list[File]] = defaultdict(list)
+    for file in sorted(files, key=lambda file: (-file.order, len(file.name))):
+        if file is not best.file and file.name.endswith(".py"):
+            modules[_COPY.sub("", file.name[:-3])].append(file)
 
     def read_module(name: str) -> bytes | None:
-        for file in modules:
-            if _COPY.sub("", file.name[:-3]) == _folder(best.file) + name:
-                with suppress(Refused):
-                    data = file.entry.read(MAX_SOURCE + 1)
-                    used.add(file)
-                    return data
+        for file in modules.pop(_folder(best.file) + name, []):
+            with suppress(Refused):
+                data = file.entry.read(MAX_SOURCE + 1)
+                used.add(file)
+                return data
         return None
 
     return with_helpers(best.source, read_module)

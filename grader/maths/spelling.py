@@ -11,6 +11,7 @@ FUNCTIONS = "ln log log2 log10 exp sqrt cbrt abs sin cos tan asin acos atan sinh
 CONSTANTS = ["e", "pi"]
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
+_TOO_LONG = f"Written out, it is longer than {MAX_LENGTH} characters."
 _SIGNS = str.maketrans(
     {"√": " sqrt ", "∛": " cbrt ", "π": " pi ", "[": "(", "]": ")", "{": "(", "}": ")"}
     | dict.fromkeys("−–—", "-")
@@ -42,13 +43,15 @@ def tokens(text: str, variables: Collection[str]) -> list[str]:
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻ⁿˣ]+", lambda match: f"^({match[0]})", text)
     text = re.sub(r"(\d*)([¼-¾⅐-⅞])", lambda match: f"({match[1]}+{match[2]})" if match[1] else f"({match[2]})", text)
     text = unicodedata.normalize("NFKC", text)
+    if len(text) > 2 * MAX_LENGTH:
+        raise Unreadable(_TOO_LONG)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     text = re.sub(r"\d[\d.]*(?:,\d[\d.]*)+", _commas, text.translate(_SIGNS))
     names = _spellings(variables)
     known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     found: list[str] = []
-    for word in re.findall(rf"\x01\d+|{NUMBER}|(?:(?i:{known}))+(?![^\W\d])|[^\W\d]+|\S", text):
+    for word in re.findall(rf"\x01\d+|{NUMBER}|(?>(?i:{known}))++(?![^\W\d])|[^\W\d]+|\S", text):
         if word[0] == "\1":
             found.append(f"log{word[1:]}")
         elif re.fullmatch(NUMBER, word):
@@ -62,6 +65,8 @@ def tokens(text: str, variables: Collection[str]) -> list[str]:
         else:
             allowed = f" The variables are {listing(list(variables), 8)}." if variables else ""
             raise Unreadable(f"`{one_line(word, 30)}` is not a number, a sign or a known name.{allowed}")
+    if len(found) > MAX_LENGTH:
+        raise Unreadable(_TOO_LONG)
     return found
 
 

@@ -12,6 +12,7 @@ from grader.sandbox.inside.wire import MAX_DEPTH
 
 _MAX_FRACTION_BITS = 50_000  # reducing a fraction takes quadratic time
 _MAX_SAME_HASH = 100  # so does a set of items made to collide
+_MAX_EXPONENT = 1000  # a few characters of a Decimal must not stand for a huge fraction
 
 
 class Array(list[Any]):
@@ -73,9 +74,19 @@ def _rebuild(item: Any, depth: int) -> Any:
 
 
 def _keys(items: list[Any]) -> list[Any]:
-    if len(items) > _MAX_SAME_HASH and max(Counter(map(hash, items)).values()) > _MAX_SAME_HASH:
+    if len(set(map(hash, items))) < len(items) and _crowding(frozenset, items) > _MAX_SAME_HASH:
         raise ValueError("colliding keys")
     return items
+
+
+def _crowding(kind: type, value: Any) -> int:
+    """The most items with one hash. Collisions inside those items multiply the cost, and so the count."""
+    if kind is Record:
+        return _crowding(type(value.state), value.state)
+    if kind not in (tuple, frozenset) or not value:
+        return 1
+    inside = max(_crowding(type(item), item) for item in value)
+    return inside * max(Counter(map(hash, value)).values()) if kind is frozenset else inside
 
 
 def _fraction(parts: list[Any]) -> Fraction:
@@ -87,7 +98,7 @@ def _fraction(parts: list[Any]) -> Fraction:
 
 def _decimal(text: str) -> Fraction | float:
     number = Decimal(text)
-    if not number.is_finite() or len(text) > 4000 or abs(number.adjusted()) > 4000:
+    if not number.is_finite() or len(text) > 4000 or abs(number.adjusted()) > _MAX_EXPONENT + len(text):
         return float(number)
     value = DecimalValue(number)
     value.text = str(number)
