@@ -75,7 +75,8 @@ class CaseKey(CodeKey):
     def failures(self, source: str | bytes) -> list[Example]:
         work = self.prepare(source)
         evidence = self.evidence(work)
-        return [example(trial, evidence) for trial in self.try_out(work.compiled, self.probes) if not trial.passed]
+        trials = self.try_out(work.compiled, self.visible + self.hidden)
+        return [example(trial, evidence) for trial in trials if not trial.passed]
 
     def examine(self, work: Prepared) -> tuple[Evidence, list[CaseResult]]:
         oracle, compiled, evidence = self.oracle, work.compiled, self.evidence(work)

@@ -45,7 +45,8 @@ class Oracle:
 
     def passes(self, probe: Probe, reply: Reply) -> bool:
         if probe.raises:
-            return reply.kind == "raised" and reply.error is not None and probe.raises in reply.error.kinds
+            error = reply.error
+            return reply.kind == "raised" and error is not None and probe.raises in error.kinds and not _unmade(reply)
         if reply.kind != "value" or reply.changed:
             return False
         raw = bytes(reply.value)
@@ -117,8 +118,12 @@ class Oracle:
 
     def work_out(self, cases: list[Call]) -> list[Probe]:
         probes = [Probe(case.call, trusted.compile_call(ast.parse(case.call))) for case in cases]
-        replies = self._run(self._reference, [probe.code for probe in probes], "arguments")
-        for number, (case, probe, reply) in enumerate(zip(cases, probes, replies, strict=True), 1):
+        # Visible cases first, as a submission meets them: a function may keep something from call to call.
+        order = [probe for _, probe in sorted(zip(cases, probes, strict=True), key=lambda pair: pair[0].hidden)]
+        answers = self._run(self._reference, [probe.code for probe in order], "arguments")
+        replies = dict(zip(order, answers, strict=True))
+        for number, (case, probe) in enumerate(zip(cases, probes, strict=True), 1):
+            reply = replies[probe]
             if reply.arguments and isinstance(arguments := decode(reply.arguments), list):
                 probe.function, probe.args, probe.kwargs = arguments
             probe.raises, probe.any_of_several = case.raises, self._checker is not None
@@ -135,7 +140,7 @@ class Oracle:
 
     def _problem_with(self, case: Call, reply: Reply) -> str | None:
         error = reply.error
-        if error and error.kinds[0] == "NameError" and not error.line:
+        if error and _unmade(reply):
             return f"{error.message}; list it in `functions` or define it in `setup`"
         if case.raises and error and case.raises not in error.kinds and nearest(case.raises, error.kinds, 0.85):
             return f'the solution {outcome(reply)}; correct the spelling in raises = "{case.raises}"'
@@ -145,6 +150,14 @@ class Oracle:
             return f'the solution {outcome(reply)}; fix it, or set raises = "{error.kinds[0]}"'
         if reply.kind != "value":
             return f"the solution {outcome(reply)}; fix it, or raise `time_limit` or `memory_limit`"
-        if not self._checker and (opaque := find_opaque(reply.result())):
+        opaque = find_opaque(reply.result())
+        if opaque and opaque.text.startswith(("<too large", "<nested over")):
+            return f"the solution gives {opaque.text}; use a smaller input, or have the call return a summary"
+        if opaque and not self._checker:
             return f"the solution gives {opaque.text}, which is not plain data; have the call take plain data from it"
         return None
+
+
+def _unmade(reply: Reply) -> bool:
+    """Whether the call itself names something that is not defined."""
+    return reply.error is not None and "NameError" in reply.error.kinds and not reply.error.line

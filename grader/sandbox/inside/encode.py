@@ -16,18 +16,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+MAX_VALUE = MAX_REPLY // 4  # a reply may hold the arguments, before and after, beside the value
+TOO_LARGE = "<too large to check>"
+
 
 class _TooDeep(Exception):
     pass
 
 
-def encode(value: object) -> str:
+def encode(value: object, whole: bool = False) -> str:
+    """The `whole` text may be too large to send."""
     try:
         text = _encode(value, 0)
     except _TooDeep:
         return _opaque(value, f"<nested over {MAX_DEPTH} deep, or inside itself>")
-    # A reply may hold the arguments, before and after, beside the value.
-    return text if len(text) < MAX_REPLY // 4 else _opaque(value, "<too large to check>")
+    return text if whole or len(text) < MAX_VALUE else _opaque(value, TOO_LARGE)
 
 
 def quote(text: str) -> str:

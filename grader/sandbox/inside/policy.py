@@ -109,6 +109,8 @@ class Policy(RestrictingNodeTransformer):
                     if rule == "forbidden":
                         stub = f"{banned} = _stub_('forbidden', '.{banned}')"
                         statements.append(_statement(f"if _has_('{module}', '{banned}'): {stub}", node))
+            elif full == "sys.*":
+                statements += [_statement(f"{part} = _sys_.{part}", node) for part in sorted(HARMLESS_IN_SYS)]
             elif module == "sys" and alias.name in HARMLESS_IN_SYS:
                 statements.append(_statement(f"{name} = _sys_.{alias.name}", node))
             else:

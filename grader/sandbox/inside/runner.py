@@ -6,6 +6,7 @@ Nothing here is trusted once the submission has started, and nothing here knows 
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import builtins
 import io
 import marshal
 import os
@@ -13,8 +14,8 @@ import sys
 from importlib.machinery import ModuleSpec
 
 from grader.sandbox.inside import guards
-from grader.sandbox.inside.encode import encode, quote
-from grader.sandbox.inside.folder import Folder
+from grader.sandbox.inside.encode import MAX_VALUE, TOO_LARGE, encode, quote
+from grader.sandbox.inside.folder import ROOT, Folder
 from grader.sandbox.inside.inspection import LoopWatch, describe, last_student_step
 from grader.sandbox.inside.programs import run_program
 from grader.sandbox.inside.remote import SubmissionEnd
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_PRINTED = 1 << 16  # bytes kept of what one case prints
 _SEED = 271828  # not 0, or a call that forgot `random_state=0` would draw the same numbers
+_FILE = os.path.join(ROOT, "submission.py")  # so that data files are found beside `__file__`
 _UNCHANGING = (int, float, str, bool, type(None), type, type(sys), type(encode), type(len))
 
 
@@ -57,6 +59,7 @@ class _Runner:
         self.scope: dict[str, Any] = {}  # what calls see
         self.student: dict[str, Any] = {}
         self.data: dict[str, Any] = {}  # an untouched copy of the setup's changeable values
+        self.has_setup = False
         self.notes = ""  # extra fields for the reply to the running call
         self.seeders: list[Callable[[int], object]] = []
         self.folder: Folder | None = None
@@ -104,6 +107,7 @@ class _Runner:
 
     def load(self, job: dict[str, Any], seal: Callable[[], None]) -> None:
         module = sys.modules["submission"] = type(sys)("submission")
+        module.__file__ = _FILE
         self.student, self.scope = vars(module), {"__name__": "submission"}
         self.seeders = [sys.modules[name].seed for name in job["seeded"] if name in sys.modules]
         if job["folder"]:
@@ -141,6 +145,8 @@ class _Runner:
         for name, module_name in job["given"].items():
             self.scope.setdefault(name, sys.modules[module_name])
         missing = [name for name in job["names"] if name not in graded]
+        if not vars(builtins).keys().isdisjoint(missing):  # the builtin `abs` must not answer for a missing `abs`
+            self.scope["__builtins__"] = {name: item for name, item in vars(builtins).items() if name not in missing}
         self.send(f'{{"kind":"ready","names":{encode(missing)}}}')
 
     def load_program(self, statements: list[CodeType], helpers: list[str]) -> None:
@@ -148,7 +154,10 @@ class _Runner:
             self.notes = f',"arguments":{encode(["", [text], {}])}'  # for a checker
             for name in helpers:
                 sys.modules.pop(name, None)
-            return run_program(statements, self.student, text)
+            if "decimal" not in sys.modules:
+                return run_program(statements, self.student, text)
+            with sys.modules["decimal"].localcontext():  # a precision that one run sets must not reach the next
+                return run_program(statements, self.student, text)
 
         self.scope["with_input"] = with_input
 
@@ -174,6 +183,7 @@ class _Runner:
         self.printed.kept = b""
         if self.folder:
             self.folder.keep()
+        self.has_setup = True
         self.student.update(self.scope)
         for name, value in self.scope.items():
             if not name.startswith("__") and not _is_unchanging(value):
@@ -199,11 +209,16 @@ class _Runner:
 
     def run_call(self, call: tuple[CodeType | None, CodeType]) -> str:
         statements, expression = call
-        scope = self.scope
-        if statements:
-            scope = dict(scope)
-            exec(statements, scope)
-        return f'"kind":"value","value":{encode(eval(expression, scope))}'
+        # A call shares its globals with the setup's functions, so it sees a counter that they keep.
+        before = dict(self.scope) if statements or self.has_setup else None
+        try:
+            if statements:
+                exec(statements, self.scope)
+            return f'"kind":"value","value":{encode(eval(expression, self.scope))}'
+        finally:
+            if before:
+                self.scope.clear()
+                self.scope.update(before)
 
     def answer(self, calls: list[bytes]) -> None:
         for call in calls:
@@ -217,19 +232,41 @@ class _Runner:
         """Wrap a graded function, to report its first `arguments` or any `changes` to them."""
 
         def watched(*args: object, **kwargs: object) -> object:
-            before = encode([name, list(args), kwargs])
-            if what == "arguments" and not self.notes:
-                self.notes = f',"arguments":{before}'
+            call = [name, list(args), kwargs]
+            if what == "arguments":
+                self.notes = self.notes or f',"arguments":{encode(call)}'
+                return function(*args, **kwargs)
+            before = encode(call, whole=True)
             value = function(*args, **kwargs)
-            if what == "changes" and (after := encode([name, list(args), kwargs])) != before:
+            if (after := encode(call, whole=True)) != before:
+                if max(len(before), len(after)) >= MAX_VALUE:
+                    before = after = encode([name, [TOO_LARGE], {}])
                 self.notes = f',"arguments":{before},"changed":{after}'
             return value
 
-        return watched
+        return _Watched(function, watched)
+
+
+class _Watched:
+    """Passes for the function in all but being called, since a case may ask for `f.__doc__` or `f.cache_info()`."""
+
+    def __init__(self, function: Callable[..., object], call: Callable[..., object]) -> None:
+        object.__setattr__(self, "parts", (function, call))
+
+    def __call__(self, /, *args: object, **kwargs: object) -> object:
+        return object.__getattribute__(self, "parts")[1](*args, **kwargs)
+
+    def __getattribute__(self, name: str) -> object:
+        return getattr(object.__getattribute__(self, "parts")[0], name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(object.__getattribute__(self, "parts")[0], name, value)
 
 
 def _is_unchanging(value: object) -> bool:
-    return all(map(_is_unchanging, value)) if type(value) is tuple else isinstance(value, _UNCHANGING)
+    if type(value) is tuple:
+        return all(map(_is_unchanging, value))
+    return type(value) is object or isinstance(value, _UNCHANGING)  # a copy of a sentinel is another sentinel
 
 
 def _copy(data: dict[str, Any]) -> dict[str, Any]:
@@ -260,7 +297,7 @@ class _Helpers:
         return None
 
     def exec_module(self, module: Any) -> None:
-        module.__builtins__ = self._builtins
+        module.__builtins__, module.__file__ = self._builtins, os.path.join(ROOT, f"{module.__name__}.py")
         for _, _, code in self._modules[module.__name__]:
             exec(code, vars(module))
 
