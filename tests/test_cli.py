@@ -5,9 +5,11 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from conftest import ROOT, write_exercise
 
 from grader import Course, GradeError, Grader
+from grader.cli import main
 
 RIGHT = "def residuals(targets, predictions):\n    return [t - p for t, p in zip(targets, predictions)]\n"
 FLIPPED = RIGHT.replace("t - p", "p - t")
@@ -234,3 +236,42 @@ def test_a_remembered_spec_grades_alike_and_follows_every_edit(cli, tmp_path, fi
     assert submit()[0]["score"] == 7
     write_exercise(tmp_path, **fields, points="7")
     assert submit() == (None, True)
+
+
+def test_a_misspelt_command_or_file_gets_a_suggestion(cli, tmp_path):
+    (tmp_path / "residuals.py").write_text(RIGHT)
+    assert_bad_usage(cli("sumbit", "residuals.py"), "Did you mean `submit`?")
+    assert_bad_usage(cli("submit", "residuals"), "Did you mean residuals.py?")
+    assert_bad_usage(cli("hint", "residual.py"), "Did you mean residuals.py?")
+    assert "Did you mean" not in cli("submit", "nowhere/residuals.py").stderr
+
+
+def test_an_instructor_outside_any_course_is_told_so(cli, tmp_path):
+    (tmp_path / "class" / "ann").mkdir(parents=True)
+    (tmp_path / "class" / "ann" / "residuals.py").write_text(RIGHT)
+    assert "the bundled one is used" in cli("regrade", "class", "--jobs", 1).stderr
+    assert "the bundled one is used" in cli("verify", "variance_method").stderr
+    assert cli("verify", "variance_method", cwd=ROOT).stderr == ""
+    assert cli("verify", "variance_method", "--course", ROOT).stderr == ""
+
+
+def test_an_answer_for_a_server_needs_no_local_course(monkeypatch, tmp_path):
+    sent = []
+
+    def hand_in(server, source, exercise, file):
+        sent.append((exercise, source))
+        raise GradeError("That is far enough.")
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("grader.cli.remote.hand_in", hand_in)
+    CliRunner().invoke(main, ["answer", "circle", "9 pi", "-2", "--server", "http://127.0.0.1"])
+    assert sent == [("circle", b"9 pi\n-2")]
+
+
+def test_a_roster_does_not_add_a_student_twice(cli, tmp_path):
+    (tmp_path / "first.csv").write_text("id,name\nann,Ann Lee\n")
+    (tmp_path / "canvas.csv").write_text("Student,ID,SIS User ID,SIS Login ID,Section\nAnn Lee,9,1234,ann,A\n")
+    assert cli("roster", "first.csv").returncode == 0
+    assert_bad_usage(cli("roster", "canvas.csv"), "`ann`", "`9`", "--id-column")
+    assert cli("roster", "canvas.csv", "--id-column", "SIS Login ID").returncode == 0
+    assert [line.split(",")[0] for line in cli("export").stdout.splitlines()] == ["student", "ann"]

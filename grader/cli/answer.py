@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from typing import NoReturn
 
 import click
 
@@ -27,11 +28,13 @@ def answer_command(id: str, values: tuple[str, ...], server: str | None, folder:
     from grader.sandbox.pool import Sandbox
 
     course = Course(folder)
+    if option := next((value for value in values if value.startswith("--") and value[2:3].isalpha()), None):
+        raise click.NoSuchOption(option)
+    if server and values and id not in course.ids:  # a student need not have the server's course
+        _hand_in(server, "\n".join(values), id, as_json)
     exercise = course[id]
     if isinstance(exercise, CodeExercise):
         raise GradeError(f"`{id}` is answered with code. Run `grade start {id}`, then `grade submit {id}.py`.")
-    if option := next((value for value in values if value.startswith("--") and value[2:3].isalpha()), None):
-        raise click.NoSuchOption(option)
     parts = len(exercise.spec.parts) if isinstance(exercise.spec, AnswerSpec) else 1
     by_lines = isinstance(exercise.spec, OutputSpec)
     if not values:
@@ -44,12 +47,16 @@ def answer_command(id: str, values: tuple[str, ...], server: str | None, folder:
         )
     text = ("\n" if parts > 1 or by_lines else " ").join(values)
     if server:
-        from grader.cli.remote import hand_in
-
-        finish(hand_in(server, text.encode("utf-8", "replace"), id, None), as_json)
+        _hand_in(server, text, id, as_json)
     with closing(Sandbox(own_code=True)) as sandbox:
         result = Grader(course, sandbox).grade(text, id)
     finish(result, as_json)
+
+
+def _hand_in(server: str, text: str, id: str, as_json: bool) -> NoReturn:
+    from grader.cli.remote import hand_in
+
+    finish(hand_in(server, text.encode("utf-8", "replace"), id, None), as_json)
 
 
 def _read_line(label: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.common import course_option, json_option, width
+from grader.cli.common import course_option, json_option, note_if_bundled, width
 from grader.cli.submit import own_grader
 from grader.errors import GradeError
 from grader.text import clean, count, one_line
@@ -30,6 +30,7 @@ def verify_command(
     """
     tally: Counter[str] = Counter()
     unusable = False
+    note_if_bundled(folder)
     with own_grader(folder) as grader:
         from grader.authoring.verifying import UNUSABLE, verify
         from grader.feedback.render import wrap
@@ -66,6 +67,7 @@ def release_command(target: Path, folder: str | None) -> None:
     """Write a practice copy for students into the new folder DIR, with nothing hidden in it."""
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise GradeError(f"{target} exists already. Name a new folder, so that nothing old is handed out with it.")
+    note_if_bundled(folder)
     with own_grader(folder) as grader:
         from grader.authoring.releasing import Release
         from grader.authoring.writing import write_new

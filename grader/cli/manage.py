@@ -48,7 +48,7 @@ def override_command(
 def _user() -> str:
     try:
         return one_line(getpass.getuser())
-    except (OSError, KeyError):  # a container may run as a user with no name
+    except (OSError, KeyError, ImportError):  # a user may have no name, and Windows has no `pwd`
         return "an instructor"
 
 
@@ -115,8 +115,17 @@ def roster_command(file: Path, id_column: str | None, db: str) -> None:
     from grader.lms.sheets import Sheet
 
     students = Sheet(file, id_column).roster()
-    with open_book(db, create=True) as book, book.writing() as connection:
-        book.enrol(connection, students)
+    with open_book(db, create=True) as book:
+        known = book.student_ids()
+        unlisted = known - {student.id for student in students}
+        for student in students:
+            if not id_column and student.id not in known and (same := unlisted & set(student.aliases.split("\n"))):
+                raise GradeError(
+                    f"The gradebook has `{min(same)}`, who would be added again as `{student.id}`. "
+                    "Name the column of the ids to go by, with --id-column."
+                )
+        with book.writing() as connection:
+            book.enrol(connection, students)
     shown = [f"  {'  '.join(filter(None, student[:3]))}" for student in students[:5]]
     say(f"Read {count(len(students), 'student')}:", *shown, *["  …"] * (len(students) > 5))
 

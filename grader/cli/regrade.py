@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.books import broker_option, db_option, exercises_option, jobs_option, open_book, say
-from grader.cli.common import course_option, json_option
+from grader.cli.common import course_option, json_option, note_if_bundled
 from grader.errors import GradeError
 from grader.text import count, listing, one_line
 
@@ -76,6 +76,7 @@ def regrade_command(
         if dry_run and path and "://" not in db and not os.path.exists(db):
             db = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "empty.db")
         book = stack.enter_context(open_book(db, create=bool(path)))
+        note_if_bundled(folder)
         gc.freeze()
         intake = Intake(path, course, exercises, book.student_ids) if path else None
         length = book.count(exercises) if intake is None else len(intake)

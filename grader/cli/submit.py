@@ -50,7 +50,19 @@ def _read(file: Path, most: int) -> bytes:
         with file.open("rb") as stream:
             return stream.read(most + 1)
     except OSError as error:
-        raise GradeError(f"Cannot read {file}: {error.strerror}.") from None
+        raise GradeError(f"Cannot read {file}: {error.strerror}.{_near(file)}") from None
+
+
+def _near(file: Path) -> str:
+    """For a name that is misspelt, or lacks its ending."""
+    from difflib import get_close_matches
+
+    try:
+        others = [] if file.exists() else list(file.parent.iterdir())
+    except OSError:
+        return ""
+    work = {path.stem: path for ending in (".ipynb", ".py") for path in others if path.suffix == ending}
+    return "".join(f" Did you mean {work[stem]}?" for stem in get_close_matches(file.stem, work, 1, 0.8))
 
 
 @click.command("submit")
