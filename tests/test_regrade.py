@@ -247,3 +247,16 @@ def test_a_file_that_is_not_a_gradebook_is_left_alone(cli, tmp_path, table):
     run = cli("regrade", "class", "--db", other)
     assert run.returncode == 2 and "other.db is not a gradebook" in run.stderr
     assert other.read_bytes() == before
+
+
+def test_another_courses_gradebook_is_not_regraded_with_the_bundled_one(cli, tmp_path):
+    write_exercise(tmp_path / "course", "residuals", SOLUTION, cases=["f(1)"])
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class/ann.py").write_text(SOLUTION)
+    assert cli("regrade", "class", "--course", "course").returncode == 0
+    run = cli("regrade")
+    assert (run.returncode, "--course" in run.stderr, json.loads(cli("export", "--json").stdout)["score"]) == (
+        2,
+        True,
+        10,
+    )

@@ -25,14 +25,15 @@ def width() -> int:
     return max(40, min(shutil.get_terminal_size().columns, 100))
 
 
-def note_if_bundled(folder: str | None) -> None:
+def note_if_bundled(folder: str | None) -> bool:
     """An instructor in the wrong folder would otherwise work on the bundled course without knowing."""
     from pathlib import Path
 
     from grader.course.locating import bundled, locate
 
-    if folder is None and locate() == bundled() and not Path.cwd().is_relative_to(bundled()):
+    if by_default := folder is None and locate() == bundled() and not Path.cwd().is_relative_to(bundled()):
         click.echo("This folder is in no course, so the bundled one is used. --course DIR names another.", err=True)
+    return by_default
 
 
 def finish(result: "Result", as_json: bool) -> NoReturn:

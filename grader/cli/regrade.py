@@ -70,13 +70,15 @@ def regrade_command(
     with ExitStack() as stack:
         # First, so that they warm up while the database's library is imported.
         workers = [stack.enter_context(closing(item)) for item in start_workers(course.root, broker, jobs, fork=True)]
-        from grader.gradebook.batch import Batch
+        from grader.gradebook.batch import Batch, refuse_other_course
         from grader.lms.intake import Intake
 
         if dry_run and path and "://" not in db and not os.path.exists(db):
             db = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "empty.db")
         book = stack.enter_context(open_book(db, create=bool(path)))
-        note_if_bundled(folder)
+        by_default = note_if_bundled(folder)
+        if by_default:
+            refuse_other_course(book, course)
         gc.freeze()
         intake = Intake(path, course, exercises, book.student_ids) if path else None
         length = book.count(exercises) if intake is None else len(intake)

@@ -4,6 +4,7 @@ import http.client
 import os
 import re
 import secrets
+import socket
 import time
 import urllib.error
 import urllib.request
@@ -49,7 +50,7 @@ def hand_in(server: str, source: bytes, exercise: str | None, file: str | None) 
     request = urllib.request.Request(
         f"{server.rstrip('/')}/api/submissions?wait=true", msgspec.json.encode(work), headers
     )
-    stored, cause = "", ""
+    stored, cause, reached = "", "", False
     for attempt in range(_TRIES):
         time.sleep(attempt)
         try:
@@ -61,14 +62,16 @@ def hand_in(server: str, source: bytes, exercise: str | None, file: str | None) 
         except urllib.error.HTTPError as error:
             cause = _detail(error)
             if error.code < 500:
-                if attempt:  # an earlier try may have been stored
+                if reached or stored:  # an earlier try may have been stored
                     break
                 raise GradeError(f"It was not handed in. {cause}") from None
+            reached = True
         except (OSError, http.client.HTTPException, msgspec.DecodeError) as error:
             cause = f"{server} gave no usable reply ({getattr(error, 'reason', error)})."
+            reached |= not isinstance(getattr(error, "reason", None), ConnectionRefusedError | socket.gaierror)
     if stored:
         raise GraderFault(f"It is handed in, as {one_line(stored)}, and is still waiting to be graded.")
-    raise GraderFault(f"It may not have been handed in. {one_line(cause, 400)}")
+    raise GraderFault(f"It {'may not have been' if reached else 'was not'} handed in. {one_line(cause, 400)}")
 
 
 def _check_address(server: str) -> None:

@@ -100,8 +100,9 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
     bare = [item for item in own_nodes(node) if isinstance(item, ast.Return) and _is_none(item.value)]
     if bare:
         message = f"On this input {subject} gives None, where a value is wanted."
+        message += f" Line {bare[0].lineno} returns None." * (len(bare) == 1)
     if when := condition(nothing, others, evidence):
-        message += f" That happens only when {when.phrase}."
+        message += f" Of the calls tried, that happens only when {when.phrase}."
     elif not bare:
         message += " It got past every `return`: check what happens when no condition holds, or the loop runs out."
     return Finding("none-on-some-path", message, None, trial)

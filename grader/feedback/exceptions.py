@@ -240,7 +240,7 @@ def unknown_name(name: str, known: list[str]) -> tuple[str, str]:
     if name in _MODULES:
         return "missing-import", f"`{name}` is used but never imported. Put `{_MODULES[name]}` at the top."
     public = [other for other in vars(builtins) if other.islower() or other in ("True", "False", "None")]
-    if len(name) <= _LONGEST_NAME and (near := nearest(name, known, 0.75) or nearest(name, public, 0.85)):
+    if len(name) <= _LONGEST_NAME and (near := nearest(name, known, 0.75) or nearest(name, public, 0.8)):
         return "misspelt-name", f"Nothing is called `{name}` here. Did you mean `{near}`?"
     return "undefined-name", f"Nothing is called `{name}` here: it is not a parameter, and no line in reach defines it."
 

@@ -101,7 +101,10 @@ def _unchanged(wrong: list[Trial], returned: list[Trial], evidence: Evidence) ->
     if len(returned) > 2 and len({bytes(trial.reply.value) for trial in returned}) == 1:
         wants = {show(trial.probe.want) for trial in returned}
         if len(wants) > 1 and distinct > 1:
-            yield Finding("constant-result", f"It returns {show(wrong[0].got, 60)} for every input that was tried.")
+            yield Finding(
+                "constant-result",
+                f"It returns {show(wrong[0].got, 60)} for every input tried on which it returns a value.",
+            )
     opposite = all(isinstance(trial.probe.want, bool) and trial.got is (not trial.probe.want) for trial in returned)
     if opposite and len({trial.probe.want for trial in returned}) > 1:
         yield Finding("opposite-result", "Every result is the opposite of the one wanted: True and False are swapped.")

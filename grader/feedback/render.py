@@ -29,9 +29,10 @@ def render(result: Result, width: int = 80, style: Style = _unstyled) -> str:
         if item.lesson and not index:
             blocks.append(passage_lines(item.lesson, width, style))
     last = []
-    labels = list(dict.fromkeys(case.label for case in result.cases if case.hidden and case.verdict != "passed"))
+    hidden = [case.label for case in result.cases if case.hidden and case.verdict != "passed"]
+    labels = list(dict.fromkeys(hidden))
     if labels and causes and causes[0].example:
-        last += wrap(f"Hidden cases that failed: {listing(labels, 3)}.", width)
+        last += wrap(f"{count(len(hidden), 'hidden case')} failed: {listing(labels, 3)}.", width)
     for note in sorted((item for item in result.feedback if item.note), key=lambda item: item.id != "practice-score")[
         :3
     ]:

@@ -144,7 +144,8 @@ def _single_pass(nodes: list[ast.AST]) -> Iterator[Finding]:
         if isinstance(loop, _LOOPS) and (way_out := _always_leaves(loop.body)):
             if any(isinstance(node, ast.Continue) for node in own_nodes(loop, _SCOPES + _LOOPS)):
                 continue
-            word = "returns" if isinstance(way_out, ast.Return) else "breaks"
+            ways = {type(node) for node in own_nodes(loop)} & {ast.Return, ast.Break}
+            word = "returns or breaks" if len(ways) > 1 else "returns" if ast.Return in ways else "breaks"
             message = f"The loop on line {loop.lineno} always {word} in its first pass, so it never gets to a second."
             yield Finding("returns-in-first-pass", message, way_out.lineno)
 

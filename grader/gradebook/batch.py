@@ -8,9 +8,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
 import msgspec
+import sqlalchemy as sa
 
+from grader.course.files import Files
 from grader.course.loading import Course
 from grader.errors import GradeError
+from grader.gradebook import tables as t
 from grader.gradebook.book import PAGE, Gradebook, as_stored
 from grader.gradebook.jobs import Done, Worker
 from grader.gradebook.records import Grading, Stored, Submission
@@ -200,3 +203,11 @@ def _pages(submissions: Iterable[Submission]) -> Iterator[list[Submission]]:
             page, size, most = [], 0, PAGE
     if page:
         yield page
+
+
+def refuse_other_course(book: Gradebook, course: Course) -> None:
+    """For a course that nobody named: the gradebook may be another's, with exercises of the same names."""
+    held = sa.select(t.versions.c.exercise, t.versions.c.files).where(t.versions.c.exercise.in_(course.ids))
+    for id, files in book.rows(held):
+        if (spec := msgspec.msgpack.decode(files, type=Files).spec) != course[id].files.spec:
+            raise GradeError(f"{book.name} was graded with another course's {spec}. Name that course with --course.")

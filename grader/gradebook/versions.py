@@ -12,8 +12,10 @@ from typing import NamedTuple
 import msgspec
 
 from grader import __version__
+from grader.course.code import parse
 from grader.course.exercise import CodeExercise, Exercise
 from grader.sandbox.launch import PACKAGE
+from grader.sandbox.trusted import imported_by
 
 _JUDGING = ("course", "feedback", "judge", "maths", "sandbox")
 _ALWAYS = ("RestrictedPython", "lark", "mpmath", "msgspec", "numpy", "pydantic", "pytest")
@@ -44,7 +46,10 @@ def runtime_for(exercise: Exercise) -> str:
 
 def libraries_for(exercise: Exercise) -> dict[str, str]:
     """The installed version of each library that grading it may use."""
-    imports = exercise.spec.imports if isinstance(exercise, CodeExercise) else []
+    imports = []
+    if isinstance(exercise, CodeExercise):
+        trees = [parse(exercise.spec.setup), *([exercise.solution.tree] if exercise.solution else [])]
+        imports = [*exercise.spec.imports, *imported_by(*trees)]
     return _libraries(frozenset(name.partition(".")[0] for name in imports) - sys.stdlib_module_names)
 
 

@@ -13,7 +13,7 @@ from grader.sandbox.rules import DEFAULT_IMPORTS, Environment, Rules
 
 WITHOUT_IMPORT = {"random": "random", "math": "math", "np": "numpy", "numpy": "numpy", "pd": "pandas"}
 _MAY_NEED_MODULE = re.compile(rf"\b(import|{'|'.join(WITHOUT_IMPORT)})\b")
-_INSTALL = {"sklearn": "the `sklearn` extra of grade, or `pip install scikit-learn`"}
+_INSTALL = {"sklearn": 'it with `pip install scikit-learn`, or `pip install ".[sklearn]"` in the checkout of grade'}
 
 
 def require_libraries(exercise: CodeExercise) -> None:

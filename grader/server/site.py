@@ -116,7 +116,7 @@ class Site:
         id = digest(f"{student}\0{key}".encode("utf-8", "replace")) if key else secrets.token_hex(16)
         who = Student(student, context=caller.context or "")
         stored = asyncio.wrap_future(
-            self.desk.take(Submission(who, exercise, one_line(file or f"{exercise}.py"), source, now, id=id))
+            self.desk.take(Submission(who, exercise, one_line(file or exercise), source, now, id=id))
         )
         (arriving := self._arriving.setdefault(student, [])).append(id)
         try:

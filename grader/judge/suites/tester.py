@@ -9,6 +9,7 @@ import marshal
 import os
 import re
 import shlex
+import shutil
 import signal
 import sys
 import tempfile
@@ -99,6 +100,8 @@ class _Tester:
 
     def _leave(self) -> NoReturn:
         if not hasattr(os, "fork"):
+            os.chdir(os.sep)
+            shutil.rmtree(os.path.dirname(self._folder), ignore_errors=True)
             self.send("ended", 0, True)
         os._exit(0)
 
