@@ -53,6 +53,7 @@ class _Runner:
 
     def __init__(self) -> None:
         self.fd = 1
+        self.reserve = bytes(4 << 20)  # never touched, so it costs nothing; freed to report that memory ran out
         self.printed = _Printed()
         self.stdout = io.TextIOWrapper(self.printed, "utf-8", "backslashreplace", "\n")  # type: ignore[type-var]
         self.watch: LoopWatch | None = None
@@ -84,6 +85,7 @@ class _Runner:
         try:
             fields = action(code)
         except MemoryError as error:
+            self.reserve = b""
             step = last_student_step(error)
             line = (step and step.tb_lineno) or 0
             # Free what filled the memory, so that there is room to answer.
