@@ -29,7 +29,7 @@ def with_pytest(file: Path) -> None:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--files", type=int, default=1000)
+    options.add_argument("--files", type=int, default=4000)
     given = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         files = make_class(given.shared, Path(scratch, "class"), given.files)

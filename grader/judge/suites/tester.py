@@ -41,13 +41,15 @@ import pytest, unittest
 def test_plain(n):
     with pytest.raises(ValueError, match="x"): int("x")
     assert [n] == pytest.approx([n + 0.0])
+def test_failing():
+    assert [1, "a"] == [2, "b"]
 class Old(unittest.TestCase):
     def test_old(self): self.assertEqual(1, 1)
 """
 _UNUSED = """cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise threadexception
     unraisableexception warnings"""
 # These do work for every test, so they are left out unless the suite has the word.
-_ON_DEMAND = {"logging": b"caplog", "capture": b"cap[sf]"}
+_ON_DEMAND = {"logging": b"caplog", "capture": b"cap[sf]", "tmpdir": b"tmp", "subtests": b"(?i)subtest"}
 _THREAD_STACK = 1 << 20  # small, so that a test's thousand threads fit in its address space
 _STALLED = 600  # seconds on the wall clock for one test
 
@@ -257,11 +259,12 @@ def main() -> None:
             Path(folder, name).write_bytes(content)
         os.chdir(folder)
         sys.path.insert(0, folder)
-        options = ["--noconftest", "--tb=no", "--basetemp", os.path.join(scratch, "tmp")]
+        options = ["--noconftest", "--tb=no"]
         options += ["-o", f"python_files={shlex.quote(Path(suite['tests']).name)}"]  # for the values in its asserts
         text = b"".join(suite["files"].values())
         unused = _UNUSED.split() + [plugin for plugin, word in _ON_DEMAND.items() if not re.search(word, text)]
         options += [f"-pno:{name}" for name in unused] + ["--capture=sys"] * ("capture" not in unused)
+        options += ["--basetemp", os.path.join(scratch, "tmp")] * ("tmpdir" not in unused)
         with contextlib.suppress(OSError):
             pytest.main([*options, "grade_warm_up.py"])
             pytest.main(options, [_Tester(orders, replies, suite, folder)])

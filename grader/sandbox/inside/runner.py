@@ -88,9 +88,6 @@ class _Runner:
             self.reserve = b""
             step = last_student_step(error)
             line = (step and step.tb_lineno) or 0
-            # Free what filled the memory, so that there is room to answer.
-            step = error.__traceback__ = None
-            self.student.clear()
             self.last_words(f'{{"kind":"memory","lines":[{line}]}}')
         except BaseException as error:
             fields = f'"kind":"raised","error":{describe(error)}'
