@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from common import parser, write_spec
+from common import GRADE, parser, timed, write_spec
 
 from grader import Course, Grader, Result
 
@@ -53,15 +53,30 @@ def describe(result: Result) -> str:
     return f"[{first.id}] {shown or ''}\n    line {first.line}: {first.message}"
 
 
+def as_a_class(course: Path, tasks: dict[str, list[dict[str, Any]]]) -> None:
+    for task, items in tasks.items():
+        (course / "class" / task).mkdir(parents=True)
+        for item in items:
+            (course / "class" / task / f"{item['name']}.py").write_text(item["source"], encoding="utf-8")
+    for options in (["--no-cache", "--db", "all.db"], []):
+        print(
+            f"grade regrade {' '.join(options[:1])}: {timed([*GRADE, 'regrade', 'class', *options], course)[0]:.1f} s"
+        )
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--generated", type=int, default=0, help="add this many generated cases to each task")
     options.add_argument("--sample", type=int, default=0, help="print this many wrong programs with a named cause")
     options.add_argument("--seed", type=int, default=0, help="for the sample")
+    options.add_argument("--batch", action="store_true", help="time `grade regrade` on them instead")
     given = options.parse_args()
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         tasks = write_course(given.shared, Path(folder), given.generated)
+        if given.batch:
+            as_a_class(Path(folder), tasks)
+            return
         with Grader(Course(folder)) as grader:
             graded = [(item, grader.grade(item["source"], task)) for task, items in tasks.items() for item in items]
     differing = [
