@@ -83,6 +83,13 @@ def task(exercise):
         ("evens", "def f(xs): return [x for x in xs if x % 2 == 0].sort()", "none-from-method", ".sort()"),
         ("evens", "def f(xs):\n  out = []\n  out.apend(1)", "misspelt-name", "`append`"),
         ("rank", "def f(x, xs): return sum(y <= x for y in xs)", "fails-on-ties", "`x` equals an item of `xs`"),
+        (
+            "evens",
+            "def f(xs):\n  ys = []\n  for x in xs:\n    if x not in xs: ys += [x]\n  return ys",
+            "misread-condition",
+            "never true",
+        ),
+        ("rank", "def f(x, numbers): return len(numbers) + len(numbrs)", "misspelt-name", "`numbers`"),
         ("has", "def f(x, xs): return x not in xs", "opposite-result", "swapped"),
         ("has", "def f(x, xs): return x in xs == True", "misread-condition", "chain"),
         ("distinct", "def f(xs): return len(xs)", "fails-on-duplicates", "more than once"),

@@ -100,7 +100,7 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
     bare = [item for item in own_nodes(node) if isinstance(item, ast.Return) and _is_none(item.value)]
     if bare:
         message = f"On this input {subject} gives None, where a value is wanted."
-        message += f" Line {bare[0].lineno} returns None." * (len(bare) == 1)
+        message += " It reaches either a `return` without a value or the end of the function."
     if when := condition(nothing, others, evidence):
         message += f" Of the calls tried, that happens only when {when.phrase}."
     elif not bare:

@@ -142,7 +142,7 @@ def raised(trials: list[Trial], evidence: Evidence) -> list[Finding]:
     if id in ("index-out-of-range", "division-by-zero", "empty-sequence", "unset-variable", "missing-key"):
         others = [other for other in trials if not other.reply.error]
         if when := condition(alike, others, evidence):
-            message = f"It raises {error.kinds[0]} only when {when.phrase}. {message}"
+            message = f"Of the calls tried, it raises {error.kinds[0]} only when {when.phrase}. {message}"
     return [Finding(id, message, error.line or None, trial)]
 
 
@@ -216,7 +216,7 @@ def _hidden_builtin(error: Error, evidence: Evidence) -> tuple[str, str] | None:
 def _about_a_name(error: Error, evidence: Evidence) -> tuple[str, str] | None:
     quoted = re.findall(r"'([\w.]+)'", error.message)
     if error.kinds[0] == "NameError" and quoted:
-        for node in evidence.definitions.values():
+        for node in () if nearest(quoted[0][:_LONGEST_NAME], error.known, 0.85) else evidence.definitions.values():
             if isinstance(node, ast.FunctionDef) and node.lineno <= error.line <= (node.end_lineno or 0):
                 used = {item.id for item in ast.walk(node) if isinstance(item, ast.Name)}
                 unused = [item.arg for item in node.args.args if item.arg not in used]

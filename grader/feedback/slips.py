@@ -184,6 +184,13 @@ def _misread(node: ast.AST, evidence: Evidence) -> Finding | None:
         ):
             message = f"In `{_code(test)}`, `{_code(last)}` stands alone: it is not compared with anything."
             return Finding("misread-condition", message, test.lineno)
+        case ast.For(
+            ast.Name(item),
+            ast.Name(items),
+            [ast.If(ast.Compare(ast.Name(x), [ast.NotIn()], [ast.Name(xs)]) as test, orelse=[])],
+        ) if (x, xs) == (item, items):
+            message = f"`{_code(test)}` is never true, as the loop takes `{item}` from `{items}`."
+            return Finding("misread-condition", message, test.lineno)
         case ast.If(test) | ast.While(test):
             queue = [test]
             for part in queue:
