@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from common import make_class, parser
+from common import cores, make_class, parser
 
 TESTS = "from residuals import residuals\n" + "".join(
     f"def test_{n}():\n    assert residuals([{n}, 5], [2, 7]) == [{n - 2}, -2]\n" for n in range(10)
@@ -40,7 +40,7 @@ def main() -> None:
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "grader", "regrade", "class", "--no-cache"], cwd=scratch, check=True)
         ours, start = len(files) / (time.perf_counter() - start), time.perf_counter()
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             theirs = len(list(pool.map(with_pytest, files[:40]))) / (time.perf_counter() - start)
     print(f"grade {ours:.0f} files/s, pytest {theirs:.1f} files/s, ratio {ours / theirs:.1f}")
 

@@ -1,14 +1,13 @@
 """The warm grading function on the bundled `residuals`, a process a core as workers are scheduled, beside the floor."""
 
 import multiprocessing
-import os
 import statistics
 import tempfile
 import time
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
-from common import ROOT, floor, make_class, parser
+from common import ROOT, cores, floor, make_class, parser
 
 from grader import Course, Grader
 from grader.gradebook.workers import settle
@@ -27,9 +26,9 @@ def work(files: list[Path], ready: Barrier, core: int) -> None:
 
 
 def rate(files: list[Path]) -> float:
-    cores = len(os.sched_getaffinity(0))
-    ready = multiprocessing.Barrier(cores + 1, timeout=600)
-    workers = [multiprocessing.Process(target=work, args=(files[core::cores], ready, core)) for core in range(cores)]
+    count = cores()
+    ready = multiprocessing.Barrier(count + 1, timeout=600)
+    workers = [multiprocessing.Process(target=work, args=(files[core::count], ready, core)) for core in range(count)]
     for worker in workers:
         worker.start()
     ready.wait()

@@ -12,6 +12,7 @@ import struct
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from pathlib import Path
 
@@ -108,6 +109,14 @@ class Host:
 
     def close(self):
         self.process.communicate(timeout=30)
+
+
+@contextlib.contextmanager
+def running_host(kind, checkout):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        with contextlib.closing(Host(kind, Path(folder), checkout)) as host:
+            yield host
 
 
 def main(kind):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, write_exercise
-from hosts import SECRET_VARIABLE, Host, command_of, descendants
+from hosts import SECRET_VARIABLE, command_of, descendants, running_host
 
 from grader import Course, Grader
 from grader.sandbox.inside.seccomp import NUMBERS
@@ -27,11 +27,8 @@ SOLUTION = "def f(word):\n    return word[::-1]  # solution-marker-4410\n"
 
 @pytest.fixture(scope="module", params=["root", "user", "root-no-landlock", "user-no-landlock"])
 def host(request):
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        started = Host(request.param, Path(folder), ROOT)
+    with running_host(request.param, ROOT) as started:
         yield started
-        started.close()
 
 
 @pytest.fixture
@@ -201,11 +198,8 @@ def f(word):
 @pytest.fixture
 def own_host(host):
     """A new grader of the same kind, so that its only template is the one that the next forks come from."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        started = Host(host.kind, Path(folder), ROOT)
+    with running_host(host.kind, ROOT) as started:
         yield started
-        started.close()
 
 
 def test_memory_holds_no_answer_secret_or_earlier_submission(own_host, course):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from hosts import Host
+from hosts import running_host
 from test_suites import write_suite
 
 SECRET = "expected-marker-5521"
@@ -21,11 +21,8 @@ HIDDEN = "hidden-input-6083"
 
 @pytest.fixture(scope="module", params=["root", "user", "user-no-landlock"])
 def host(request):
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        started = Host(request.param, Path(folder), ROOT)
+    with running_host(request.param, ROOT) as started:
         yield started
-        started.close()
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
 """Finds example calls of a solution's functions, and writes a call so that its value shows what the function did."""
 
 import ast
-from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.course.code import parse
+from grader.feedback.slips import own_nodes
 
+_SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 _LAZY = ("map", "filter", "zip", "reversed", "iter", "enumerate")
 
 
@@ -16,19 +17,14 @@ def names_in(*trees: ast.AST) -> set[str]:
     return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 
 
-def _own_nodes(parent: ast.AST) -> Iterator[ast.AST]:
-    for node in ast.iter_child_nodes(parent):
-        if not isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef):
-            yield node
-            yield from _own_nodes(node)
-
-
 def gives_value(function: ast.FunctionDef) -> bool:
-    return any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value for node in _own_nodes(function))
+    return any(
+        isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value for node in own_nodes(function, _SCOPES)
+    )
 
 
 def _is_lazy(function: ast.FunctionDef) -> bool:
-    for node in _own_nodes(function):
+    for node in own_nodes(function, _SCOPES):
         match node:
             case ast.Yield() | ast.YieldFrom() | ast.Return(ast.GeneratorExp()):
                 return True

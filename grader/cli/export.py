@@ -81,8 +81,7 @@ def export_command(
         _deliver(b"".join(exports.as_json_lines(students, found)), output)
     elif output or form or not feedback:
         text = exports.as_csv(students, found)
-        # Excel misreads accents in a file without a byte-order mark.
-        _deliver(text.encode("utf-8-sig" if output and str(output) != "-" and not text.isascii() else "utf-8"), output)
+        _deliver(exports.for_spreadsheet(text) if output and str(output) != "-" else text.encode(), output)
 
 
 def _deliver(data: bytes, output: Path | None) -> None:

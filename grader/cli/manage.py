@@ -151,7 +151,7 @@ def history_command(student: str, exercise: str | None, source: bool, db: str) -
             if not (mark and mark.attempts):
                 raise GradeError(f"Name an exercise that `{one_line(student)}` has handed in.")
             digest = (mark.counted or mark.attempts[-1]).source
-            say(code_of(book.contents([digest])[digest]).rstrip("\n"))
+            say(code_of(book.content(digest)).rstrip("\n"))
             return
         say(
             *(

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from grader.course import spoilers
-from grader.course.code import Call, program_call
+from grader.course.code import Call, parse, program_call
 from grader.course.files import Files
 from grader.course.lessons import Lesson
 from grader.course.solutions import Solution, starter_for
@@ -99,6 +99,11 @@ class CodeExercise(Exercise):
     def file_name(self) -> str:
         """What a student calls their file."""
         return f"{self.id}.py"
+
+    @property
+    def authors_code(self) -> list[ast.Module]:
+        """The setup, and the solution if there is one."""
+        return [parse(self.spec.setup), *([self.solution.tree] if self.solution else [])]
 
     @cached_property
     def starter(self) -> str:

@@ -1,6 +1,7 @@
 """Which exercises a file answers, by its name and by what it defines."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,13 @@ _DEFINED = re.compile(r"^(?:\ufeff)?(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=[ \t
 def words(name: str) -> str:
     """`Bag Average (1)` as `_bag_average_1_`, in which another name can be sought."""
     return "_" + "_".join(re.findall(r"[^\W_]+", name.casefold())) + "_"
+
+
+def among_words(name: str, keys: Iterable[str]) -> list[str]:
+    """The `keys`, spelt by `words`, that `name` holds; `sum_odd` hides `sum`."""
+    spelt = words(name)
+    found = [key for key in keys if key in spelt]
+    return [key for key in found if not any(key in other != key for other in found)]
 
 
 def stem(file: str) -> str:
@@ -57,10 +65,8 @@ class Matcher:
         return name if name in self._course.ids else self._ids.get(words(name))
 
     def mentioned(self, name: str) -> list[str]:
-        """The ids that are among the words of `name`; `sum_odd` hides `sum`."""
-        spelt = words(name)
-        found = [key for key in self._ids if key in spelt]
-        return [self._ids[key] for key in found if not any(key in other != key for other in found)]
+        """The ids that are among the words of `name`."""
+        return [self._ids[key] for key in among_words(name, self._ids)]
 
     def without_exercise(self, name: str) -> str:
         """`ann_bag-average` as `ann`."""

@@ -7,7 +7,7 @@ from grader.feedback.conditions import condition
 from grader.feedback.evidence import Evidence, Trial
 from grader.feedback.finding import Finding
 from grader.feedback.showing import show
-from grader.feedback.slips import function_called, own_nodes, returns_of, slips, without_a_run
+from grader.feedback.slips import function_called, missing_return, own_nodes, returns_of, slips, without_a_run
 
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle", "clear")
 
@@ -19,7 +19,7 @@ def wrong_results(trials: list[Trial], evidence: Evidence) -> list[Finding]:
         return []
     first, passing = wrong[0], [trial for trial in trials if trial.passed]
     if evidence.exercise.spec.kind == "program" and not any(trial.got for trial in returned):
-        used = {node.id for node in ast.walk(evidence.tree) if isinstance(node, ast.Name)}
+        used = {node.id for node in evidence.nodes if isinstance(node, ast.Name)}
         for name in sorted(evidence.definitions.keys() - used):
             message = f"Nothing is printed. `{name}` is defined, but no line calls it."
             return [Finding("not-called", message, evidence.definitions[name].lineno, first)]
@@ -79,8 +79,7 @@ def _gave_none(nothing: list[Trial], others: list[Trial], evidence: Evidence) ->
         message = message[0].upper() + message[1:]
         return Finding("prints-instead-of-returning", message, max(prints, default=None), trial)
     if node and not returns:
-        message = f"{subject} never returns a value, so every call gives None."
-        return Finding("missing-return", message, node.end_lineno, trial)
+        return missing_return(subject, node, trial)
     names = {item.value.id for item in returns if isinstance(item.value, ast.Name)}
     for item in own_nodes(node):
         kept = isinstance(item, ast.Assign) and any(getattr(target, "id", None) in names for target in item.targets)

@@ -95,13 +95,18 @@ def _reference(name: str, evidence: Evidence) -> ast.FunctionDef | None:
     return node if isinstance(node, ast.FunctionDef) else None
 
 
+def missing_return(subject: str, node: ast.FunctionDef, trial: Trial | None = None) -> Finding:
+    message = f"{subject} never returns a value, so every call gives None."
+    return Finding("missing-return", message, node.end_lineno, trial)
+
+
 def _never_returns(name: str, evidence: Evidence) -> list[Finding]:
     node, reference = evidence.definitions.get(name), _reference(name, evidence)
     if not isinstance(node, ast.FunctionDef) or not reference or not returns_of(reference):
         return []
     if any(isinstance(item, ast.Yield | ast.YieldFrom) for item in own_nodes(node)) or returns_of(node):
         return []
-    return [Finding("missing-return", f"`{name}` never returns a value, so every call gives None.", node.end_lineno)]
+    return [missing_return(f"`{name}`", node)]
 
 
 def _first_unknown_name(evidence: Evidence) -> list[Finding]:

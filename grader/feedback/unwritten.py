@@ -26,7 +26,7 @@ def _missing(name: str, evidence: Evidence) -> Finding:
     if name in evidence.definitions:
         line = evidence.definitions[name].lineno
         return Finding("missing-function", f"Python could not finish the definition of `{name}`. See the note.", line)
-    for node in ast.walk(evidence.tree):
+    for node in evidence.nodes:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             message = (
                 f"`{name}` is defined inside something else, where it cannot be called. Start its `def` at the margin."

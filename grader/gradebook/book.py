@@ -129,8 +129,8 @@ class Gradebook(Database):
         )
         return sorted(row[0] for row in self.rows(sa.union(*queries)))
 
-    def check_exercises(self, wanted: Iterable[str]) -> None:
-        held = self.exercises()
+    def check_exercises(self, wanted: Collection[str]) -> None:
+        held = self.exercises() if wanted else []
         for id in wanted:
             if id not in held:
                 remedy = did_you_mean(id, held) or f" It has {listing(held, 6) or 'none'}."
@@ -138,6 +138,9 @@ class Gradebook(Database):
 
     def contents(self, sources: Collection[str]) -> dict[str, bytes]:
         return dict(self.rows(t.sources.select().where(t.sources.c.digest.in_(sources))))
+
+    def content(self, source: str) -> bytes:
+        return self.contents([source])[source]
 
     def _result(self, outcome: str) -> Result:
         """Shared between callers, so not to be changed."""

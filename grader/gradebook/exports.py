@@ -36,6 +36,11 @@ def as_csv(students: dict[str, Student], marks: Marks) -> str:
     return text.getvalue()
 
 
+def for_spreadsheet(text: str) -> bytes:
+    """Excel misreads accents in a file without a byte-order mark."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
 def as_json_lines(students: dict[str, Student], marks: Marks) -> Iterator[bytes]:
     for (id, exercise), mark in sorted(marks.items()):
         who = {"student": id, "name": students[id].name, "email": students[id].email, "exercise": exercise}

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import msgspec
 
 from grader import __version__
-from grader.course.code import parse
 from grader.course.exercise import CodeExercise, Exercise
 from grader.sandbox.launch import PACKAGE
 from grader.sandbox.trusted import imported_by
@@ -48,8 +47,7 @@ def libraries_for(exercise: Exercise) -> dict[str, str]:
     """The installed version of each library that grading it may use."""
     imports = []
     if isinstance(exercise, CodeExercise):
-        trees = [parse(exercise.spec.setup), *([exercise.solution.tree] if exercise.solution else [])]
-        imports = [*exercise.spec.imports, *imported_by(*trees)]
+        imports = [*exercise.spec.imports, *imported_by(*exercise.authors_code)]
     return _libraries(frozenset(name.partition(".")[0] for name in imports) - sys.stdlib_module_names)
 
 
@@ -59,7 +57,8 @@ def _libraries(packages: frozenset[str]) -> dict[str, str]:
     if "*" in packages:
         names.update(name for named in _NAMED.values() for name in named)
     if others := packages - _NAMED.keys() - {"*"}:
-        names.update(name for package in others for name in metadata.packages_distributions().get(package, ()))
+        installed = metadata.packages_distributions()
+        names.update(name for package in others for name in installed.get(package, ()))
     found = {}
     for name in sorted(names):
         with suppress(metadata.PackageNotFoundError):

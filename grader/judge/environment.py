@@ -17,8 +17,7 @@ _INSTALL = {"sklearn": 'it with `pip install scikit-learn`, or `pip install ".[s
 
 
 def require_libraries(exercise: CodeExercise) -> None:
-    trees = [parse(exercise.spec.setup), *([exercise.solution.tree] if exercise.solution else [])]
-    for package in {name.partition(".")[0] for name in trusted.imported_by(*trees)}:
+    for package in {name.partition(".")[0] for name in trusted.imported_by(*exercise.authors_code)}:
         if not sys.modules.get(package) and not find_spec(package):
             remedy = _INSTALL.get(package, "it beside grade")
             raise GraderFault(f"`{exercise.id}` needs the library `{package}`. Install {remedy}.")

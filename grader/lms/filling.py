@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from grader.course.matching import words
+from grader.course.matching import among_words, words
 from grader.errors import GradeError
 from grader.gradebook.marks import Marks, exact, rounded, total
 from grader.gradebook.records import Student
@@ -98,9 +98,8 @@ def _targets(sheet: Sheet, exercises: list[str], wanted: str | None, others: Col
 
 
 def _mentioned(title: str, exercises: set[str]) -> list[str]:
-    """`sum_odd` hides `sum`."""
-    found = [id for id in exercises if words(id) in words(title)]
-    return [id for id in found if not any(words(id) in words(other) != words(id) for other in found)]
+    found = among_words(title, map(words, exercises))
+    return [id for id in exercises if words(id) in found]
 
 
 def _maximum(sheet: Sheet, column: int, rows: Iterable[int]) -> float | None:

@@ -191,7 +191,7 @@ def list_marks(
         text = exports.as_csv(
             {id: who for id, who in site.book.students(caller.context).items() if id in only or not only}, found
         )
-        return Response(text.encode("utf-8" if text.isascii() else "utf-8-sig"), media_type="text/csv")
+        return Response(exports.for_spreadsheet(text), media_type="text/csv")
     hide = caller.role == "student"  # the reason for an override is for instructors
     return _json(
         [

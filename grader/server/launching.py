@@ -15,6 +15,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
 from grader.gradebook.versions import digest
+from grader.judge.scoring import number
 from grader.lms.lti import launches
 from grader.lms.lti.launches import LOGIN_SECONDS, BadLaunch, Launch
 from grader.server.access import Caller
@@ -134,6 +135,6 @@ def choose(site: TheSite, ticket: Field, exercise: Field) -> Response:
     if not (request := site.registry.unseal("deep link", ticket)):
         raise BadLaunch("The choice took too long. Start again from the LMS.")
     chosen = site.exercise(Caller("backend", ""), exercise)
-    points = int(chosen.spec.points) if chosen.spec.points == int(chosen.spec.points) else chosen.spec.points
+    points = number(chosen.spec.points)
     reply = launches.deep_link_reply(site.registry, request, f"{site.url}/lti/launch", chosen.id, chosen.title, points)
     return page("lti", site=site, step="return", action=request["return"], fields={"JWT": reply})

@@ -71,7 +71,7 @@ def exercise_page(id: str, site: TheSite, caller: Who, attempt: str = "") -> HTM
         exercise=exercise,
         is_code=is_code,
         details="\n\n".join(examples_and_rules(exercise, 200)) if isinstance(exercise, CodeExercise) else "",
-        work=code_of(site.book.contents([shown.source])[shown.source]) if shown else getattr(exercise, "starter", ""),
+        work=code_of(site.book.content(shown.source)) if shown else getattr(exercise, "starter", ""),
         id=shown and shown.id,
         earlier=shown if shown and shown != attempts[-1] else None,
         result=site.book.result(shown.outcome) if shown and shown.outcome else None,

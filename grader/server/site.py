@@ -151,7 +151,7 @@ class Site:
         return msgspec.structs.replace(self.book.result(outcome), file=row.file) if outcome else None
 
     def source(self, row: Stored) -> bytes:
-        return self.book.contents([row.source])[row.source]
+        return self.book.content(row.source)
 
     async def run(self, caller: Caller, exercise: str, source: bytes, task: str) -> Done:
         """A job that is not for marks, and is not stored."""
